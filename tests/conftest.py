@@ -8,6 +8,7 @@ import pytest
 import stamina
 from hypothesis import settings
 
+from placescout_classifier import siglip
 from tests.rig import SAMPLE_DATA, FakeClock, open_rig
 
 pytest_plugins = ["tests.azure.fixtures"]
@@ -23,6 +24,17 @@ def sample_data():
     if not SAMPLE_DATA.is_dir():
         pytest.skip(f"no sample data in {SAMPLE_DATA}; set PLACESCOUT_SAMPLE_DATA")
     return SAMPLE_DATA
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The real model, prepared once so that no process under test has to."""
+    try:
+        return siglip.load(siglip.default_folder())
+    except siglip.ModelUnavailable as error:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture(autouse=True)

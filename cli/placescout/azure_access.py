@@ -3,11 +3,12 @@
 import base64
 import logging
 import re
-from importlib.util import find_spec
 
 from pydantic import SecretStr
 
-from placescout.settings import Settings, connection_parts
+from placescout.extras import require_extra
+from placescout.settings import Settings
+from placescout.settings.stores import connection_parts
 from placescout_common.errors import BadInput
 from placescout_common.storage.azure.access import Account, AzureAccess, ConnectionString, Endpoint
 
@@ -21,7 +22,7 @@ SECURE_ADDRESS = rf"https://{HOST}{PORT}(/[\w-]*)?/?"
 
 
 def azure_access(settings: Settings) -> AzureAccess:
-    require_extra()
+    require_extra("azure", ("azure", *SDKS), "PLACESCOUT_BACKEND=azure")
     access = AzureAccess(
         cosmos=_cosmos(settings),
         service_bus=_service_bus(settings),
@@ -33,20 +34,33 @@ def azure_access(settings: Settings) -> AzureAccess:
             "Sightings": settings.sightings_container,
             "Events": settings.events_container,
             "State": settings.state_container,
+            "Snapshots": settings.snapshots_container,
+            "ListRows": settings.list_rows_container,
+            "Geocodes": settings.geocodes_container,
             "Ledger": settings.ledger_container,
             "places": settings.places_queue,
             "classified-images": settings.classified_queue,
             "photos": settings.photos_container,
             "regions": settings.regions_container,
+            "reports": settings.reports_container,
             "leases": settings.leases_container,
         },
         suffix=DRY_RUN if settings.dry_run else "",
         client_id=settings.azure_client_id,
     )
     for stores in (
-        ("Places", "GridCells", "Sightings", "Events", "State"),
+        (
+            "Places",
+            "GridCells",
+            "Sightings",
+            "Events",
+            "State",
+            "Snapshots",
+            "ListRows",
+            "Geocodes",
+        ),
         ("places", "classified-images"),
-        ("photos", "regions", "leases"),
+        ("photos", "regions", "reports", "leases"),
     ):
         if len({access.name_of(store).lower() for store in stores}) < len(stores):
             raise BadInput(
@@ -61,14 +75,6 @@ def database(settings: Settings) -> str:
 
 def ledger_database(settings: Settings, *, simulated: bool) -> str:
     return settings.ledger_database + (DRY_RUN if simulated or settings.dry_run else "")
-
-
-def require_extra() -> None:
-    if not all(map(find_spec, ("azure", *SDKS))):
-        raise BadInput(
-            "PLACESCOUT_BACKEND=azure needs the extra `azure`. Install placescout[azure] the way "
-            'you installed placescout; in a clone: pip install ".[azure]"'
-        )
 
 
 def silence_sdks() -> None:

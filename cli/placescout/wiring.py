@@ -3,24 +3,22 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from placescout import azure_access
-from placescout.settings import STUTTGART, Settings
+from placescout.settings import Settings
 from placescout_common.budget import Budget
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput
 from placescout_common.google.client import GoogleAccess, GoogleClient, open_google
 from placescout_common.ledger import Ledger
+from placescout_common.sources import GOOGLE, SIMULATOR
 from placescout_common.storage.embedded import open_embedded
 from placescout_common.storage.ports import Backend
-from placescout_crawler.definition import GOOGLE, SIMULATOR, Definition, Wish
-from placescout_crawler.freshness import Pace
+from placescout_crawler.definition import Definition
 from placescout_crawler.records import Records
 from placescout_crawler.region import Region
-from placescout_crawler.region_input import box_region, read_region
 
 if TYPE_CHECKING:
     from placescout_common.storage.azure.backend import AzureBackend
@@ -39,37 +37,6 @@ def location(settings: Settings) -> str:
     if settings.backend == "azure":
         return f"the Cosmos DB database {azure_access.database(settings)}"
     return str(data_folder(settings))
-
-
-def pace_of(settings: Settings) -> Pace:
-    return Pace(
-        survey_interval=timedelta(hours=settings.survey_hours),
-        refresh_interval=timedelta(days=settings.refresh_days),
-        photos_per_shop=settings.photos_per_shop,
-        max_level=settings.max_level,
-        day_quota=settings.per_day,
-    )
-
-
-def wish_of(settings: Settings, *, replace: bool = False) -> Wish:
-    """Checks all that a crawl needs, so that bad input is refused before anything is stored."""
-    default = box_region(*settings.corners, "of PLACE_SEARCH_STUTTGART_*")
-    moved_default = default if settings.corners != STUTTGART else None
-    wish = Wish(
-        source=SIMULATOR if settings.dry_run else GOOGLE,
-        default_region=default,
-        region=moved_default if settings.region is None else read_region(settings.region),
-        queries=tuple(settings.queries),
-        exclude_types=settings.exclude_types,
-        require_types=settings.require_types,
-        language=settings.language,
-        profile=settings.profile,
-        grid_version=settings.grid_version,
-        replace=replace,
-    )
-    if not settings.dry_run:
-        google_access(settings)
-    return wish
 
 
 def google_access(settings: Settings) -> GoogleAccess:

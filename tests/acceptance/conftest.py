@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import pytest
 
-from placescout_classifier import siglip
 from placescout_common.directory import Directory
 from placescout_common.storage.embedded import open_embedded
 from placescout_simulator import Behaviour, Simulator
@@ -129,14 +128,3 @@ async def cli(tmp_path):
 def each_backend(cli, azure_or_none):
     if azure_or_none:
         cli.use(azure_or_none)
-
-
-@pytest.fixture(scope="session")
-def model():
-    """Prepares the real model once, so that no process under test has to."""
-    try:
-        siglip.load(siglip.default_folder())
-    except siglip.ModelUnavailable as error:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(str(error))

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from placescout_common.merge import create
 from placescout_crawler.definition import Definition
 from placescout_crawler.mapping import read_place
-from placescout_crawler.merge import create
 from tests.rig import FakeClock
 
 MASK = Definition(source="google", region_id="", queries=[]).fields

@@ -14,10 +14,10 @@ from placescout.settings import Settings
 from placescout.wiring import wire
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
+from placescout_common.sources import SIMULATOR
 from placescout_common.storage.ports import Backend, LeaseHeld
 from placescout_common.waiting import sleep_unless
 from placescout_crawler.crawler import LEASE
-from placescout_crawler.definition import SIMULATOR
 
 log = structlog.get_logger()
 

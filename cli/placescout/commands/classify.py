@@ -2,12 +2,12 @@
 
 import asyncio
 import json
-from importlib.util import find_spec
 from pathlib import Path
 
 import aiohttp
 import structlog
 
+from placescout import extras
 from placescout.display import counted, print_rows, progress_bar
 from placescout.process import run_command, unless_stopped
 from placescout.settings import Settings
@@ -18,7 +18,7 @@ from placescout_classifier.labelling import Labeller
 from placescout_classifier.supply import Supply
 from placescout_common.clock import system_clock
 from placescout_common.directory import Directory
-from placescout_common.errors import BadInput, Failure, Paused
+from placescout_common.errors import Failure, Paused
 from placescout_common.google.client import GoogleClient
 from placescout_common.health import Health
 from placescout_common.worker import Worker
@@ -43,11 +43,7 @@ def classify(settings: Settings, *, as_json: bool) -> None:
 
 
 def require_extra() -> None:
-    if not all(map(find_spec, EXTRA_MODULES)):
-        raise BadInput(
-            "Classifying photos needs the extra `classifier`. Install placescout[classifier] the "
-            'way you installed placescout; in a clone: pip install ".[classifier]"'
-        )
+    extras.require_extra("classifier", EXTRA_MODULES, "Classifying photos")
 
 
 async def drain(

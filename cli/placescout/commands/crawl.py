@@ -6,14 +6,16 @@ from typing import Any
 
 import structlog
 
+from placescout.chores import do_chores
+from placescout.crawling import open_crawler, wish_of
 from placescout.display import counted, dollars, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
-from placescout.wiring import Wiring, pace_of, wire, wish_of
+from placescout.wiring import wire
 from placescout_common.storage.ports import LeaseHeld
 from placescout_common.waiting import sleep_unless
 from placescout_crawler.crawler import Crawler
-from placescout_crawler.definition import Definition, Wish
+from placescout_crawler.definition import Definition
 from placescout_crawler.report import Report
 from placescout_crawler.status import DirectoryStatus, directory_status
 
@@ -31,6 +33,7 @@ def crawl(settings: Settings, *, survey: bool, refresh: bool, replace: bool, as_
             report = await tick_in_turn(crawler, stop, survey_all=survey, refresh_all=refresh)
             if report is None:
                 return
+            await do_chores(wiring, stop.is_set)
             status = await status_of(crawler, definition)
         if as_json:
             print(json.dumps(_as_json(report, status), ensure_ascii=False))
@@ -40,16 +43,6 @@ def crawl(settings: Settings, *, survey: bool, refresh: bool, replace: bool, as_
             raise report.problem
 
     run_command(settings, command)
-
-
-async def open_crawler(
-    wiring: Wiring, wish: Wish, *, attended: bool, keep_if_in_use: bool = False
-) -> tuple[Crawler, Definition]:
-    records = await wiring.records()
-    definition = await records.define(wish, keep_if_in_use=keep_if_in_use)
-    region = await records.region(definition)
-    google = await wiring.google(definition.source, region, patient=attended)
-    return Crawler(records, google, pace_of(wiring.settings), is_attended=attended), definition
 
 
 async def tick_in_turn(crawler: Crawler, stop: asyncio.Event, **options: bool) -> Report | None:

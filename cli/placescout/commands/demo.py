@@ -6,16 +6,19 @@ from collections import Counter
 from pathlib import Path
 
 from placescout.commands import classify
-from placescout.commands.crawl import open_crawler, print_summary, status_of, tick_in_turn
+from placescout.commands.crawl import print_summary, status_of, tick_in_turn
+from placescout.crawling import open_crawler
 from placescout.display import counted
 from placescout.process import run_command
-from placescout.settings import STUTTGART, Settings, load_settings
+from placescout.settings import Settings, load_settings
+from placescout.settings.crawl import STUTTGART
 from placescout.wiring import wire
 from placescout_common.box import Box
 from placescout_common.directory import Directory
 from placescout_common.errors import Failure
 from placescout_common.place import PhotoState
-from placescout_crawler.definition import SIMULATOR, Wish
+from placescout_common.sources import SIMULATOR
+from placescout_crawler.definition import Wish
 from placescout_crawler.region import Region
 
 SHOPS_SHOWN = 5

@@ -2,11 +2,12 @@
 
 import asyncio
 
-from placescout.commands.crawl import open_crawler, status_of, tick_in_turn
+from placescout.commands.crawl import status_of, tick_in_turn
+from placescout.crawling import open_crawler, wish_of
 from placescout.display import dollars, print_rows
 from placescout.process import run_command
 from placescout.settings import Settings
-from placescout.wiring import wire, wish_of
+from placescout.wiring import wire
 from placescout_common.errors import Paused
 from placescout_crawler import estimate as calculation
 from placescout_crawler.estimate import Cost, Estimate

@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import Callable, Collection, Coroutine
 from datetime import timedelta
+from functools import partial
 
 import structlog
 
+from placescout.chores import do_chores
 from placescout.commands import classify
-from placescout.commands.crawl import open_crawler
+from placescout.crawling import open_crawler, wish_of
 from placescout.monitoring import serve_monitoring
 from placescout.process import run_command
 from placescout.settings import Settings
-from placescout.wiring import Wiring, wire, wish_of
+from placescout.wiring import Wiring, wire
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput, Failure
 from placescout_common.google.client import GoogleClient
@@ -38,7 +40,10 @@ def run(settings: Settings, named: Collection[str]) -> None:
             if not named or crawler_service.SERVICE in named:
                 crawler, _ = await open_crawler(wiring, wish, attended=False)
                 interval = timedelta(minutes=settings.tick_minutes)
-                services.append(lambda: crawler_service.serve(crawler, interval, health, stop))
+                chores = partial(do_chores, wiring)
+                services.append(
+                    lambda: crawler_service.serve(crawler, interval, health, stop, chores)
+                )
             if classify.SERVICE in named or (not named and _has_classifier()):
                 records = await wiring.records()
                 definition = await records.definition()

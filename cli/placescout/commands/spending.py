@@ -5,7 +5,7 @@ import asyncio
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
-from placescout_crawler.definition import SIMULATOR
+from placescout_common.sources import SIMULATOR
 
 
 def set_paused(settings: Settings, *, paused: bool) -> None:

@@ -4,10 +4,11 @@ import asyncio
 import json
 from datetime import datetime
 
+from placescout.crawling import pace_of
 from placescout.display import counted, dollars, print_rows
 from placescout.process import run_command
 from placescout.settings import Settings
-from placescout.wiring import location, pace_of, wire
+from placescout.wiring import location, wire
 from placescout_common.clock import system_clock
 from placescout_crawler.sighting import Standing
 from placescout_crawler.status import DirectoryStatus, MonthStatus, directory_status, month_status

@@ -31,6 +31,13 @@ class PhotoHold(Record):
     until: Timestamp
 
 
+class CrawlRequest(Record):
+    """An operator's "crawl now", until a running crawler has acted on it."""
+
+    id: str = "crawl-request"
+    at: Timestamp
+
+
 @dataclass(frozen=True)
 class Directory:
     backend: Backend
@@ -40,9 +47,11 @@ class Directory:
     shop_queue: Queue
     photos: Blobs
     _holds: Table[PhotoHold]
+    _requests: Table[CrawlRequest]
 
     @classmethod
     async def open(cls, backend: Backend) -> "Directory":
+        state = await backend.documents(STATE)
         return cls(
             backend=backend,
             places=Table(await backend.documents(PLACES), Place),
@@ -50,7 +59,8 @@ class Directory:
             photo_queue=await backend.queue("places"),
             shop_queue=await backend.queue("classified-images", keep=timedelta(days=14)),
             photos=await backend.blobs("photos"),
-            _holds=Table(await backend.documents(STATE), PhotoHold),
+            _holds=Table(state, PhotoHold),
+            _requests=Table(state, CrawlRequest),
         )
 
     async def hold_photos(self, until: datetime) -> None:
@@ -59,3 +69,12 @@ class Directory:
     async def photos_are_held(self, now: datetime) -> bool:
         hold = await self._holds.get("photo-hold")
         return hold is not None and now < hold.until
+
+    async def request_crawl(self, now: datetime) -> None:
+        await self._requests.add([CrawlRequest(at=now)])
+
+    async def crawl_request(self) -> CrawlRequest | None:
+        return await self._requests.get("crawl-request")
+
+    async def settle_crawl_request(self) -> None:
+        await self._requests.delete(["crawl-request"])

@@ -93,12 +93,23 @@ class Photo(Model):
     category: str = UNCATEGORIZED
     confidence: float | None = None
     model: str | None = None
+    prompts_version: str | None = None
+    corrected: bool = False
+    """The operator chose its category, so no model changes it."""
+    duplicate_of: str | None = None
     mime_type: str | None = None
     attribution: Attribution | None = None
     listed: bool = True
     """Whether the source's latest reply still showed it."""
     failure: str | None = None
     download: Download | None = None
+
+
+class BestPhotos(Model):
+    """The ids of the pictures that show a shop best."""
+
+    food: str | None = None
+    storefront: str | None = None
 
 
 class FieldChange(Model):
@@ -149,10 +160,13 @@ class Place(Record):
     name: str | None = None
     latitude: float
     longitude: float
+    located_by: str | None = None
+    """The geocoder, or `operator`, where the source itself gave no coordinates."""
     address: Address | None = None
     formatted_address: str | None = None
     international_phone_number: str | None = None
     website: str | None = None
+    email: str | None = None
     source_uri: str | None = None
     opening_hours: list[Opening] | None = None
     time_zone: str | None = None
@@ -162,11 +176,14 @@ class Place(Record):
     delivery: bool | None = None
     dine_in: bool | None = None
     serves_vegetarian_food: bool | None = None
+    diets: list[str] | None = None
+    """The diets that it is known to serve, such as `vegan` and `halal`."""
     rating: float | None = None
     user_rating_count: int | None = None
     price_level: str | None = None
     types: list[str] | None = None
     photos: list[Photo] = []
+    best_photos: BestPhotos | None = None
     ai_analysis: Any = Field(default=None, alias="ai_analysis")
     closed_at: Timestamp | None = None
     """When the shop was first seen to be no longer open."""

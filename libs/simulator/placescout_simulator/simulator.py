@@ -1,16 +1,14 @@
-"""Starts and stops the server, and lets its owner look at and change what it serves."""
+"""Google Places on loopback, whose owner can look at and change what it serves."""
 
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from types import MappingProxyType
-from typing import Self
-
-from aiohttp import web
 
 from placescout_simulator.album import Album
 from placescout_simulator.behaviour import Behaviour
 from placescout_simulator.gate import Gate
+from placescout_simulator.server import Server
 from placescout_simulator.service import Service
 from placescout_simulator.shops import Shop
 from placescout_simulator.world import Change, World
@@ -18,7 +16,7 @@ from placescout_simulator.world import Change, World
 DEFAULT_KEY = "simulator-key"
 
 
-class Simulator:
+class Simulator(Server):
     """The Places API over the given shops, served for the length of an `async with` block."""
 
     def __init__(
@@ -36,41 +34,16 @@ class Simulator:
         if (now := self._clock()).utcoffset() is None:
             raise ValueError("the clock must return a datetime with a time zone")
         album = Album(Path(photo_folder) if photo_folder else None)
-        self._host, self._port = host, port
         self._world = World(shops, now, seed)
         self._gate = Gate(key, seed)
         self._service = Service(self._world, self._gate, album, self._clock, seed)
-        self._runner: web.AppRunner | None = None
+        super().__init__(self._service.application(), host, port)
         self.behaviour = behaviour or Behaviour()
         self.bill = self._service.bill
         self.picture_overrides = album.overrides
         """What the image host serves for a place id and the index of its photo."""
         self.image_request_headers = self._service.image_request_headers
         """The names, in lower case, of all headers that the image host has received."""
-
-    async def __aenter__(self) -> Self:
-        runner = web.AppRunner(self._service.application(), access_log=None, shutdown_timeout=0.2)
-        await runner.setup()
-        try:
-            await web.TCPSite(runner, self._host, self._port, backlog=1024).start()
-        except BaseException:
-            await runner.cleanup()
-            raise
-        self._runner, self._port = runner, runner.addresses[0][1]
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        if self._runner:
-            await self._runner.cleanup()
-            self._runner = None
-
-    @property
-    def url(self) -> str:
-        """What stands in for `https://places.googleapis.com`."""
-        if not self._port:
-            raise RuntimeError("the simulator has no address yet; enter it with `async with`")
-        host = f"[{self._host}]" if ":" in self._host else self._host
-        return f"http://{host}:{self._port}"
 
     @property
     def key(self) -> str:

@@ -76,18 +76,20 @@ class Crawler:
         if definition is None:
             raise BadInput("This directory has no region and query yet. Run `placescout crawl`.")
         self.google.start_afresh()
+        progress = await self.records.progress()
+        progress.purged &= not (self.is_attended and may_buy)
         return Tick(
             records=self.records,
             google=self.google,
             definition=definition,
             region=await self.records.region(definition),
-            progress=await self.records.progress(),
+            progress=progress,
             pace=self.pace,
             clock=self.clock,
             started=self.clock(),
             should_stop=should_stop,
             meter=self.meter,
-            may_buy=may_buy,
+            may_buy=may_buy and not progress.purged,
             is_attended=self.is_attended,
         )
 

@@ -10,8 +10,6 @@ from placescout_common.storage.table import Record
 from placescout_crawler.region import Region
 
 FORMAT_VERSION = 1
-GOOGLE = "google"
-SIMULATOR = "simulator"
 DEFAULT_QUERY = "Döner"
 MAX_QUERIES = 20
 MAX_QUERY_LENGTH = 200

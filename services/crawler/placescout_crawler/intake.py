@@ -8,10 +8,10 @@ import structlog
 
 from placescout_common.errors import Outage
 from placescout_common.google.errors import Rejected
+from placescout_common.merge import Facts, create, merge
 from placescout_common.outbox import send_owed
 from placescout_common.place import Place, Status
-from placescout_crawler.mapping import GENERIC_TYPES, Facts, read_place
-from placescout_crawler.merge import create, merge
+from placescout_crawler.mapping import GENERIC_TYPES, read_place
 from placescout_crawler.photo_release import queue_photos
 from placescout_crawler.search import note_seen
 from placescout_crawler.sighting import SECOND_LOOK, Sighting, Standing

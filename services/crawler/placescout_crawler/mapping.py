@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Annotated, Any, NotRequired, get_args
 
@@ -10,12 +9,12 @@ from pydantic import Field, OnErrorOmit, StrictBool, TypeAdapter
 from typing_extensions import TypedDict
 
 from placescout_common.google.photos import Text, read_photos
+from placescout_common.merge import Facts
 from placescout_common.place import (
     Address,
     Opening,
     PaymentMethod,
     PaymentOptions,
-    Photo,
     Status,
     Weekday,
 )
@@ -42,22 +41,6 @@ DAY_MINUTES = 24 * 60
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 Fields = dict[str, Any]
-
-
-@dataclass
-class Facts:
-    """What one reply says. A field that was not asked for, or is malformed, is not in here."""
-
-    id: str
-    fields: Fields = field(default_factory=dict)
-    photos: list[Photo] | None = None
-    malformed: list[str] = field(default_factory=list)
-
-    @property
-    def position(self) -> tuple[float, float] | None:
-        if "latitude" not in self.fields:
-            return None
-        return self.fields["latitude"], self.fields["longitude"]
 
 
 def read_id(reply: object) -> str | None:

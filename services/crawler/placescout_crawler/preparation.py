@@ -3,11 +3,10 @@
 import structlog
 
 from placescout_common.clock import NEVER
+from placescout_common.merge import Facts, merge
 from placescout_common.place import Place
 from placescout_crawler.definition import Definition
 from placescout_crawler.grid import id_prefix, roots
-from placescout_crawler.mapping import Facts
-from placescout_crawler.merge import merge
 from placescout_crawler.progress import FULL_AT
 from placescout_crawler.sighting import Sighting, Standing
 from placescout_crawler.tick import Tick

@@ -45,6 +45,8 @@ class Progress(Record):
     """The definition for which the grid and the sightings were last set up."""
     baseline: bool = True
     """Until the first crawl is complete, a new shop is no opening."""
+    purged: bool = False
+    """The source's content was removed on purpose, so only an attended crawl fetches it again."""
     full_at: int = FULL_AT
     lists_are_whole: bool = False
     """Until there is a sign of that, such as a full list, Google may be cutting all lists short."""

@@ -1,7 +1,9 @@
-"""The crawler as a service: a tick at the start and then on a schedule, never two at once."""
+"""The crawler as a service: one tick at a time, at the start, on a schedule and on request."""
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import structlog
@@ -10,31 +12,47 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from placescout_common.errors import Failure, Paused
 from placescout_common.health import Health
 from placescout_common.storage.ports import LeaseHeld
+from placescout_common.waiting import sleep_unless
 from placescout_crawler.crawler import Crawler
 from placescout_crawler.gauges import publish_gauges
 
 SERVICE = "crawler"
+REQUEST_POLL_SECONDS = 3
 WORKING_SHARE = 0.9
 """Of the interval. The rest is for finishing what is begun, so a tick ends before the next."""
 
 log = structlog.get_logger()
 
 
-async def serve(crawler: Crawler, interval: timedelta, health: Health, stop: asyncio.Event) -> None:
-    ticking = asyncio.Lock()
+async def serve(
+    crawler: Crawler,
+    interval: timedelta,
+    health: Health,
+    stop: asyncio.Event,
+    after_tick: Callable[[Callable[[], bool]], Awaitable[None]],
+) -> None:
+    """`after_tick` gets the rest of a tick's time, and a function that says when that is up."""
+    directory, ticking = crawler.records.directory, asyncio.Lock()
 
     async def scheduled_tick() -> None:
         async with ticking:
             deadline = time.monotonic() + WORKING_SHARE * interval.total_seconds()
+
+            def time_is_up() -> bool:
+                return stop.is_set() or time.monotonic() > deadline
+
             try:
-                await publish_gauges(crawler)
-                report = await crawler.tick(
-                    should_stop=lambda: stop.is_set() or time.monotonic() > deadline
-                )
+                is_requested = await directory.crawl_request() is not None
+                report = await crawler.tick(should_stop=time_is_up, survey_all=is_requested)
                 problem = report.problem
+                if is_requested:
+                    await directory.settle_crawl_request()
                 await publish_gauges(crawler)
+                await after_tick(time_is_up)
             except LeaseHeld:
                 log.info("crawl.lease_held")
+                with suppress(Failure):
+                    await publish_gauges(crawler)
                 return
             except Failure as failure:
                 problem = failure
@@ -48,8 +66,10 @@ async def serve(crawler: Crawler, interval: timedelta, health: Health, stop: asy
             health.report(SERVICE, fault)
 
     health.report(SERVICE, None)
+    with suppress(Failure):  # The first tick meets the same trouble, and reports it.
+        await publish_gauges(crawler)
     scheduler = AsyncIOScheduler(timezone=UTC)
-    scheduler.add_job(
+    job = scheduler.add_job(
         scheduled_tick,
         "interval",
         seconds=interval.total_seconds(),
@@ -60,7 +80,11 @@ async def serve(crawler: Crawler, interval: timedelta, health: Health, stop: asy
     )
     scheduler.start()
     try:
-        await stop.wait()
+        while not stop.is_set():
+            await sleep_unless(stop, REQUEST_POLL_SECONDS)
+            with suppress(Failure):
+                if not ticking.locked() and await directory.crawl_request():
+                    job.modify(next_run_time=datetime.now(UTC))
         scheduler.pause()
         await ticking.acquire()
     finally:

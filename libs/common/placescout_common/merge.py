@@ -1,15 +1,32 @@
-"""Merges what Google says into a stored shop, and keeps what other writers own."""
+"""Merges what a source says into a stored shop, and keeps what other writers own."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic.alias_generators import to_camel
 from pydantic_core import to_jsonable_python
 
 from placescout_common.place import Event, EventKind, FieldChange, Photo, PhotoState, Place, Status
-from placescout_crawler.mapping import Facts
 
 MAX_PHOTOS = 30
+
+
+@dataclass
+class Facts:
+    """What one reply says. A field that was not asked for, or is malformed, is not in here."""
+
+    id: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    photos: list[Photo] | None = None
+    malformed: list[str] = field(default_factory=list)
+
+    @property
+    def position(self) -> tuple[float, float] | None:
+        if "latitude" not in self.fields:
+            return None
+        return self.fields["latitude"], self.fields["longitude"]
 
 
 def create(facts: Facts, source: str, now: datetime, *, is_opening: bool) -> Place:

@@ -5,9 +5,8 @@ from datetime import timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
+from placescout_common.merge import MAX_PHOTOS, Facts, create, merge
 from placescout_common.place import Address, Download, Photo, PhotoState, Place
-from placescout_crawler.mapping import Facts
-from placescout_crawler.merge import MAX_PHOTOS, create, merge
 from tests.rig import FakeClock
 
 THEN = FakeClock()()

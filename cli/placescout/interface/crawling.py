@@ -1,0 +1,86 @@
+"""The commands that find shops."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from placescout.interface.options import DataDir, Json, Queries, Region
+
+app = typer.Typer()
+
+
+class Source(StrEnum):
+    GOOGLE = "google"
+
+
+ExcludeTypes = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TYPE", help="Leave out places of this Google type; repeatable."),
+]
+RequireTypes = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TYPE", help="Keep only places with one of these types; repeatable."),
+]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Change the region or queries. No place is deleted.")
+]
+
+
+@app.command()
+def estimate(
+    data_dir: DataDir = None,
+    region: Region = None,
+    query: Queries = None,
+    exclude_type: ExcludeTypes = None,
+    require_type: RequireTypes = None,
+    as_json: Json = False,
+) -> None:
+    """Survey for free, and say what a crawl would cost."""
+    from placescout.commands.estimate import estimate
+    from placescout.settings import load_settings
+
+    settings = load_settings(
+        data_dir=data_dir,
+        region=region,
+        queries=query,
+        exclude_types=exclude_type,
+        require_types=require_type,
+    )
+    estimate(settings, as_json=as_json)
+
+
+@app.command()
+def crawl(
+    data_dir: DataDir = None,
+    region: Region = None,
+    query: Queries = None,
+    source: Annotated[Source, typer.Option(help="Where places come from.")] = Source.GOOGLE,
+    exclude_type: ExcludeTypes = None,
+    require_type: RequireTypes = None,
+    survey: Annotated[bool, typer.Option("--survey", help="Treat every cell as due.")] = False,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Treat every place as due.")] = False,
+    replace: Replace = False,
+    as_json: Json = False,
+) -> None:
+    """Survey and buy until nothing is due."""
+    from placescout.commands.crawl import crawl
+    from placescout.settings import load_settings
+
+    settings = load_settings(
+        data_dir=data_dir,
+        region=region,
+        queries=query,
+        exclude_types=exclude_type,
+        require_types=require_type,
+    )
+    crawl(settings, survey=survey, refresh=refresh, replace=replace, as_json=as_json)
+
+
+@app.command()
+def status(data_dir: DataDir = None, as_json: Json = False) -> None:
+    """Show coverage, freshness and this month's spending."""
+    from placescout.commands.status import status
+    from placescout.settings import load_settings
+
+    status(load_settings(data_dir=data_dir), as_json=as_json)

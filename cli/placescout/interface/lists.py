@@ -1,0 +1,5 @@
+"""The commands for address lists."""
+
+import typer
+
+app = typer.Typer()
