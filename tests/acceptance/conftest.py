@@ -119,6 +119,7 @@ async def cli(tmp_path):
         "GOOGLE_PLACES_QPM": "1000000",
         # Should a test forget its simulator, nothing leaves the machine.
         "GOOGLE_PLACES_BASE_URL": "http://127.0.0.1:9",
+        "PLACESCOUT_OVERPASS_URL": "http://127.0.0.1:9",
     }
     async with AsyncExitStack() as stack:
         yield Cli(tmp_path, stack, env)
