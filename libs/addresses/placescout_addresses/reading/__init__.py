@@ -1,0 +1,6 @@
+"""Reads a list of places from a file as people and open-data portals write them."""
+
+from placescout_addresses.reading.reader import MAX_BYTES, read_list
+from placescout_addresses.reading.rows import BadRow, Reading, Row
+
+__all__ = ["MAX_BYTES", "BadRow", "Reading", "Row", "read_list"]
