@@ -9,6 +9,9 @@ from placescout_common.clock import Timestamp
 from placescout_common.storage.table import Model, Record
 
 UNCATEGORIZED = "uncategorized"
+DISCARD = "discard"
+"""The class of the photos that are of no use to a directory."""
+MENU = "menu"
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 PaymentMethod = Literal["CASH", "CREDIT_CARD", "DEBIT_CARD", "NFC"]
@@ -87,6 +90,19 @@ class Download(Model):
     lost_links: int = 0
 
 
+class Traits(Model):
+    """What duplicates and best pictures are worked out from, with no need for the bytes."""
+
+    digest: str
+    """Of the bytes as they were bought."""
+    fingerprint: str
+    """A perceptual hash, in base64."""
+    pixels: int
+    food: dict[str, float] = {}
+    """By class: if the photo is of that class, how surely it is what the best food picture is."""
+    storefront: dict[str, float] = {}
+
+
 class Photo(Model):
     id: str
     state: PhotoState = PhotoState.WAITING
@@ -98,11 +114,15 @@ class Photo(Model):
     """The operator chose its category, so no model changes it."""
     duplicate_of: str | None = None
     mime_type: str | None = None
+    # Before this field existed, every discarded photo was shrunk.
+    thumbnail: bool = Field(default_factory=lambda photo: photo.get("category") == DISCARD)
+    """Only a thumbnail of it is stored."""
     attribution: Attribution | None = None
     listed: bool = True
     """Whether the source's latest reply still showed it."""
     failure: str | None = None
     download: Download | None = None
+    traits: Traits | None = Field(default=None, exclude_if=lambda traits: traits is None)
 
 
 class BestPhotos(Model):
