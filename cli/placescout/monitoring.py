@@ -7,7 +7,7 @@ import structlog
 from aiohttp import web
 from prometheus_client.aiohttp import make_aiohttp_handler
 
-from placescout_common.errors import BadInput
+from placescout.listening import listen
 from placescout_common.health import Health
 
 DEFAULT_PORT = 9464
@@ -17,8 +17,6 @@ log = structlog.get_logger()
 
 @asynccontextmanager
 async def serve_monitoring(host: str, port: int | None, health: Health) -> AsyncIterator[None]:
-    """With no port set, a second process on the machine takes a free one and logs which."""
-
     async def alive(_: web.Request) -> web.Response:
         return web.json_response({"status": "ok"})
 
@@ -34,16 +32,8 @@ async def serve_monitoring(host: str, port: int | None, health: Health) -> Async
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     try:
-        for candidate in (DEFAULT_PORT, 0) if port is None else (port,):
-            try:
-                await web.TCPSite(runner, host, candidate).start()
-                break
-            except OSError as error:
-                if port is not None or candidate == 0:
-                    raise BadInput(
-                        f"Cannot serve metrics on {host}:{candidate}: {error.strerror}. "
-                        "Check PLACESCOUT_METRICS_HOST and PLACESCOUT_METRICS_PORT."
-                    ) from None
+        settings = "PLACESCOUT_METRICS_HOST and PLACESCOUT_METRICS_PORT"
+        await web.SockSite(runner, listen(host, port, DEFAULT_PORT, settings)).start()
         log.info("monitoring.listening", host=host, port=runner.addresses[0][1])
         yield
     finally:

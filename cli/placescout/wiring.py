@@ -1,13 +1,18 @@
 """The composition root: opens the stores, the ledger and Google or its simulator from settings."""
 
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from placescout import azure_access
 from placescout.settings import Settings
+from placescout_addresses.stores import LIST_ROWS
+from placescout_catalog.catalog import Catalog, open_catalog
+from placescout_catalog.statistics.snapshots import Snapshot, open_snapshots
 from placescout_common.budget import Budget
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput
@@ -16,6 +21,7 @@ from placescout_common.ledger import Ledger
 from placescout_common.sources import GOOGLE, SIMULATOR
 from placescout_common.storage.embedded import open_embedded
 from placescout_common.storage.ports import Backend
+from placescout_common.storage.table import Table
 from placescout_crawler.definition import Definition
 from placescout_crawler.records import Records
 from placescout_crawler.region import Region
@@ -26,6 +32,8 @@ if TYPE_CHECKING:
 SIMULATED_SHOPS = 120
 SIMULATOR_KEY = "simulator-key"
 UNTHROTTLED = 1_000_000
+
+T = TypeVar("T")
 
 
 def data_folder(settings: Settings) -> Path:
@@ -56,7 +64,10 @@ class Wiring:
 
     settings: Settings
     stack: AsyncExitStack
-    _azure: "AzureBackend | None" = field(default=None, init=False)
+    _opened: dict[str, Any] = field(default_factory=dict, init=False)
+    _opening: defaultdict[str, asyncio.Lock] = field(
+        default_factory=lambda: defaultdict(asyncio.Lock), init=False
+    )
 
     @property
     def on_azure(self) -> bool:
@@ -66,13 +77,39 @@ class Wiring:
     def has_store(self) -> bool:
         return self.on_azure or (data_folder(self.settings) / "placescout.sqlite").exists()
 
+    @property
+    def catalog_file(self) -> Path:
+        """On Azure too, the read model is a local file."""
+        name = f"catalog-{azure_access.database(self.settings)}" if self.on_azure else "catalog"
+        return data_folder(self.settings) / f"{name}.sqlite"
+
+    async def once(self, name: str, open_it: Callable[[], Awaitable[T]]) -> T:
+        """What a process's services share is opened by the first that asks for it."""
+        async with self._opening[name]:
+            if name not in self._opened:
+                self._opened[name] = await open_it()
+        opened: T = self._opened[name]
+        return opened
+
     async def backend(self) -> Backend:
         if self.on_azure:
-            return await self._open_azure()
-        return await self.stack.enter_async_context(open_embedded(data_folder(self.settings)))
+            return await self.once("azure", self._open_azure)
+        folder = data_folder(self.settings)
+        return await self.once("store", lambda: self._keep(open_embedded(folder)))
 
     async def records(self) -> Records:
-        return await Records.open(await Directory.open(await self.backend()))
+        async def open_records() -> Records:
+            return await Records.open(await Directory.open(await self.backend()))
+
+        return await self.once("records", open_records)
+
+    async def snapshots(self) -> Table[Snapshot]:
+        directory = (await self.records()).directory
+        return await self.once("snapshots", lambda: open_snapshots(directory))
+
+    async def catalog(self) -> Catalog:
+        directory, path = (await self.records()).directory, self.catalog_file
+        return await self.once("catalog", lambda: self._keep(open_catalog(directory, path)))
 
     async def find_directory(self) -> tuple[Records, Definition] | None:
         """Unlike `records`, this leaves no empty folder behind where there is none."""
@@ -85,13 +122,16 @@ class Wiring:
     async def existing_directory(self) -> tuple[Records, Definition]:
         if found := await self.find_directory():
             return found
-        way = (
-            "database in PLACESCOUT_COSMOS_DATABASE" if self.on_azure else "folder with --data-dir"
-        )
-        raise BadInput(
-            f"There is no directory in {location(self.settings)}. "
-            f"Run `placescout crawl`, or name its {way}."
-        )
+        raise self._no_directory()
+
+    async def directory(self) -> Directory:
+        """One that exists, whether it is crawled or holds lists alone."""
+        if self.has_store:
+            records = await self.records()
+            rows = await records.directory.backend.documents(LIST_ROWS)
+            if await records.definition() or await rows.page([], None, None, 1):
+                return records.directory
+        raise self._no_directory()
 
     def source_of(self, found: tuple[Records, Definition] | None) -> str:
         return found[1].source if found else SIMULATOR if self.settings.dry_run else GOOGLE
@@ -101,30 +141,41 @@ class Wiring:
         settings = self.settings
         if self.on_azure:
             database = azure_access.ledger_database(settings, simulated=source == SIMULATOR)
-            return (await self._open_azure()).in_database(database)
+            return (await self.once("azure", self._open_azure)).in_database(database)
         folder = data_folder(settings) if source == SIMULATOR else settings.ledger_dir
-        return await self.stack.enter_async_context(open_embedded(folder, "ledger", durable=True))
+        return await self._keep(open_embedded(folder, "ledger", durable=True))
 
     async def ledger(self, source: str) -> Ledger:
-        budget = Budget(self.settings.budget, self.settings.free_share)
-        return await Ledger.open(await self.ledger_backend(source), budget)
+        async def open_ledger() -> Ledger:
+            budget = Budget(self.settings.budget, self.settings.free_share)
+            return await Ledger.open(await self.ledger_backend(source), budget)
+
+        return await self.once("simulated ledger" if source == SIMULATOR else "ledger", open_ledger)
 
     async def google(self, source: str, region: Region, *, patient: bool) -> GoogleClient:
         access = (
             await self._simulator(region) if source == SIMULATOR else google_access(self.settings)
         )
-        ledger = await self.ledger(source)
-        return await self.stack.enter_async_context(open_google(access, ledger, patient=patient))
+        return await self._keep(open_google(access, await self.ledger(source), patient=patient))
+
+    async def _keep(self, opening: AbstractAsyncContextManager[T]) -> T:
+        return await self.stack.enter_async_context(opening)
+
+    def _no_directory(self) -> BadInput:
+        way = (
+            "database in PLACESCOUT_COSMOS_DATABASE" if self.on_azure else "folder with --data-dir"
+        )
+        return BadInput(
+            f"There is no directory in {location(self.settings)}. "
+            f"Run `placescout crawl` or `placescout import`, or name its {way}."
+        )
 
     async def _open_azure(self) -> "AzureBackend":
-        """Once a process, so that its services share their connections."""
-        if self._azure is None:
-            access = azure_access.azure_access(self.settings)
-            from placescout_common.storage.azure.backend import open_azure
+        access = azure_access.azure_access(self.settings)
+        from placescout_common.storage.azure.backend import open_azure
 
-            azure_access.silence_sdks()
-            self._azure = await self.stack.enter_async_context(open_azure(access))
-        return self._azure
+        azure_access.silence_sdks()
+        return await self._keep(open_azure(access))
 
     async def _simulator(self, region: Region) -> GoogleAccess:
         from placescout_simulator import Simulator, generate_city

@@ -8,8 +8,8 @@ import structlog
 
 from placescout import archive
 from placescout.commands.crawl import LEASE_POLL_SECONDS
-from placescout.commands.export import replacing
 from placescout.process import run_command
+from placescout.replacing import replacing
 from placescout.settings import Settings
 from placescout.wiring import wire
 from placescout_common.clock import system_clock

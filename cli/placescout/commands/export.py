@@ -1,48 +1,52 @@
-"""`placescout export`: the places, to standard output or a file."""
+"""`placescout export`: places or changes, to standard output or a file."""
 
 import asyncio
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from pathlib import Path
-from typing import BinaryIO
 
+from pydantic import ValidationError
+
+from placescout.display import progress_bar
 from placescout.process import run_command
+from placescout.replacing import replacing
 from placescout.settings import Settings
 from placescout.wiring import wire
-from placescout_catalog.export import write_jsonl
+from placescout_catalog.exports.export import Export, Format, Order
+from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
 
 
-def export(settings: Settings, output: Path | None) -> None:
+def export(settings: Settings, output: Path | None, options: dict[str, object]) -> None:
+    path = None if output == Path("-") else output
+    order = _order(path, options)
+    if path is None and order.format == Format.XLSX and sys.stdout.isatty():
+        raise BadInput("A workbook cannot be shown in a terminal. Name a file with --output.")
+
     async def command(_: asyncio.Event) -> None:
         async with wire(settings) as wiring:
-            records, _definition = await wiring.existing_directory()
-            if output is None or output == Path("-"):
-                await write_jsonl(records.directory.places, sys.stdout.buffer)
-                sys.stdout.flush()
-                return
-            with replacing(output) as file:
-                count = await write_jsonl(records.directory.places, file)
-            print(f"Wrote {count:,} places to {output}.", file=sys.stderr)
+            await wiring.directory()
+            catalog = await wiring.catalog()
+            async with progress_bar(lambda: ("Reading changes", catalog.follower.applied, None)):
+                await catalog.follower.catch_up()
+            made = Export(catalog.readers, order, system_clock())
+            with replacing(path) if path else nullcontext(sys.stdout.buffer) as file:
+                async for chunk in made.chunks():
+                    file.write(chunk)
+                file.flush()
+        if path:
+            what = "changes" if order.changes else "places"
+            print(f"Wrote {made.count:,} {what} to {path}.", file=sys.stderr)
 
     run_command(settings, command)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    # A pipe or a device, such as /dev/stdout, can only be written to.
-    is_special = path.exists() and not path.is_file()
-    target = path if is_special else path.resolve()
-    partial = target if is_special else target.with_name(f".{target.name}.partial")
+def _order(path: Path | None, options: dict[str, object]) -> Order:
+    suffix = path.suffix.lower().lstrip(".") if path else ""
+    chosen = str(options["format"] or (suffix if suffix in list(Format) else Format.JSONL))
     try:
-        with partial.open("wb") as file:
-            yield file
-        if not is_special:
-            partial.replace(target)
-    except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
-    finally:
-        if not is_special and partial.exists():
-            partial.unlink()
+        return Order.model_validate(options | {"format": chosen.lower()})
+    except ValidationError as error:
+        cause = error.errors()[0]
+        option = f"--{cause['loc'][0]}: ".replace("_", "-") if cause["loc"] else ""
+        raise BadInput(f"{option}{cause['msg'].removeprefix('Value error, ')}.") from None

@@ -44,6 +44,8 @@ def run(settings: Settings, named: Collection[str]) -> None:
                 services.append(
                     lambda: crawler_service.serve(crawler, interval, health, stop, chores)
                 )
+            if not named or "api" in named:
+                services.append(await open_api(wiring, health, stop))
             if classify.SERVICE in named or (not named and _has_classifier()):
                 records = await wiring.records()
                 definition = await records.definition()
@@ -59,6 +61,30 @@ def run(settings: Settings, named: Collection[str]) -> None:
         log.info("run.stopped")
 
     run_command(settings, command, is_service=True)
+
+
+def serve(settings: Settings) -> None:
+    async def command(stop: asyncio.Event) -> None:
+        health = Health()
+        async with wire(settings) as wiring:
+            await wiring.directory()
+            monitoring = serve_monitoring(settings.metrics_host, settings.metrics_port, health)
+            await wiring.stack.enter_async_context(monitoring)
+            await (await open_api(wiring, health, stop))()
+
+    run_command(settings, command, is_service=True)
+
+
+async def open_api(
+    wiring: Wiring, health: Health, stop: asyncio.Event
+) -> Callable[[], Coroutine[None, None, None]]:
+    from placescout.serving import address_of, open_context, open_port
+    from placescout_api import service as api_service
+
+    listener = open_port(wiring)
+    context = await open_context(wiring, listener)
+    print(f"The site is at {address_of(listener)}", flush=True)
+    return lambda: api_service.serve(context, listener, health, stop)
 
 
 def _has_classifier() -> bool:

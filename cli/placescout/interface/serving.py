@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,17 +14,24 @@ app = typer.Typer()
 class Service(StrEnum):
     CRAWLER = "crawler"
     CLASSIFIER = "classifier"
+    API = "api"
 
 
-class Format(StrEnum):
-    JSONL = "jsonl"
+Host = Annotated[str | None, typer.Option(help="The address to listen on.  [default: 127.0.0.1]")]
+Port = Annotated[int | None, typer.Option(help="[default: 8000, or a free one if that is taken]")]
+
+
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
 
 
 @app.command()
 def demo(
     data_dir: Annotated[Path, typer.Option(help="The demo's folder.")] = Path("placescout-demo"),
+    port: Port = None,
+    serve: Annotated[bool, typer.Option(help="Serve the site until stopped.")] = True,
 ) -> None:
-    """Crawl a simulated Stuttgart and classify its photos. No key is needed."""
+    """Crawl a simulated Stuttgart and serve it. No key is needed."""
     from placescout.commands.demo import demo
 
     demo(data_dir)
@@ -36,22 +43,72 @@ def run(
     data_dir: DataDir = None,
     region: Region = None,
     query: Queries = None,
+    host: Host = None,
+    port: Port = None,
 ) -> None:
     """Run services until stopped."""
     from placescout.commands.run import run
     from placescout.settings import load_settings
 
-    run(load_settings(data_dir=data_dir, region=region, queries=query), set(services or ()))
+    settings = load_settings(data_dir=data_dir, region=region, queries=query, host=host, port=port)
+    run(settings, set(services or ()))
+
+
+@app.command()
+def serve(data_dir: DataDir = None, host: Host = None, port: Port = None) -> None:
+    """Serve the API and the site, until stopped."""
+    from placescout.commands.run import serve
+    from placescout.settings import load_settings
+
+    serve(load_settings(data_dir=data_dir, host=host, port=port))
 
 
 @app.command()
 def export(
+    context: typer.Context,
     data_dir: DataDir = None,
-    output_format: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.JSONL,
     output: Annotated[Path | None, typer.Option(help="[default: standard output]")] = None,
+    output_format: Annotated[
+        str | None,
+        _option(
+            "FORMAT", "jsonl, csv, xlsx or geojson.  [default: by --output, or jsonl]", "--format"
+        ),
+    ] = None,
+    columns: Annotated[list[str] | None, _option("A,B,…", "[default: all]")] = None,
+    separator: Annotated[str | None, _option(",|;", "Of CSV; `;` suits German Excel.")] = None,
+    q: Annotated[str | None, _option("WORDS", "Of the name or the address.", "--q", "-q")] = None,
+    bbox: Annotated[str | None, _option("BOX", "minLon,minLat,maxLon,maxLat")] = None,
+    near: Annotated[str | None, _option("LAT,LON", "Nearest first.")] = None,
+    radius: Annotated[float | None, _option("METRES", "From --near.")] = None,
+    district: Annotated[str | None, _option("NAME", "")] = None,
+    open_at: Annotated[str | None, _option("TIME", "`now`, or an ISO time.")] = None,
+    open_late: Annotated[bool | None, typer.Option(help="Still open at 23:00.")] = None,
+    payment: Annotated[
+        list[str] | None, _option("KIND", "card, credit_card, debit_card, nfc or cash_only.")
+    ] = None,
+    vegetarian: bool | None = None,
+    takeout: bool | None = None,
+    delivery: bool | None = None,
+    min_rating: Annotated[float | None, _option("STARS", "")] = None,
+    status: Annotated[list[str] | None, _option("A,B,…", "Such as open.  [default: all]")] = None,
+    source: Annotated[str | None, _option("NAME", "google, osm or list.")] = None,
+    sort: Annotated[str | None, _option("ORDER", "id, name, rating, newest or distance.")] = None,
+    changes: Annotated[
+        bool, typer.Option("--changes", help="What opened, closed or changed.")
+    ] = False,
+    since: Annotated[str | None, _option("DATE", "Changes from this day on.")] = None,
+    until: Annotated[str | None, _option("DATE", "Changes before this day.")] = None,
+    kind: Annotated[list[str] | None, _option("A,B,…", "Changes such as opened,closed.")] = None,
 ) -> None:
-    """Write out the places."""
+    """Write out the places, or their changes."""
     from placescout.commands.export import export
     from placescout.settings import load_settings
 
-    export(load_settings(data_dir=data_dir), output)
+    # The other options are the API's parameters, under the same names.
+    own = "data_dir", "output", "output_format"
+    options = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in context.params.items()
+        if name not in own
+    }
+    export(load_settings(data_dir=data_dir), output, options | {"format": output_format})

@@ -1,7 +1,10 @@
 """The stores of a directory that more than one service uses."""
 
+import secrets
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from pydantic import Field
 
 from placescout_common.clock import Timestamp
 from placescout_common.place import Event, Place
@@ -38,6 +41,13 @@ class CrawlRequest(Record):
     at: Timestamp
 
 
+class Epoch(Record):
+    """A read model that was built under another token is built anew."""
+
+    id: str = "epoch"
+    token: str = Field(default_factory=lambda: secrets.token_hex(8))
+
+
 @dataclass(frozen=True)
 class Directory:
     backend: Backend
@@ -48,6 +58,7 @@ class Directory:
     photos: Blobs
     _holds: Table[PhotoHold]
     _requests: Table[CrawlRequest]
+    _epochs: Table[Epoch]
 
     @classmethod
     async def open(cls, backend: Backend) -> "Directory":
@@ -61,6 +72,7 @@ class Directory:
             photos=await backend.blobs("photos"),
             _holds=Table(state, PhotoHold),
             _requests=Table(state, CrawlRequest),
+            _epochs=Table(state, Epoch),
         )
 
     async def hold_photos(self, until: datetime) -> None:
@@ -78,3 +90,11 @@ class Directory:
 
     async def settle_crawl_request(self) -> None:
         await self._requests.delete(["crawl-request"])
+
+    async def epoch(self) -> str:
+        while (epoch := await self._epochs.get("epoch")) is None:
+            await self._epochs.add([Epoch()])
+        return epoch.token
+
+    async def begin_epoch(self) -> None:
+        await self._epochs.upsert(["epoch"], lambda *_: Epoch())

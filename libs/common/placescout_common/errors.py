@@ -13,6 +13,12 @@ class BadInput(Failure):
     exit_code = 2
 
 
+class BadParameter(BadInput):
+    def __init__(self, parameter: str, message: str) -> None:
+        super().__init__(message)
+        self.parameter = parameter
+
+
 class Outage(Failure):
     """An outside service did not answer properly, even after retries."""
 

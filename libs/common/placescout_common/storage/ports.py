@@ -83,9 +83,10 @@ class Documents(Protocol):
         """
 
     async def changed_since(self, second: int, after_id: str, limit: int) -> list[Change]:
-        """Each document's last change, in the order of Unix second and id, from behind those.
+        """Each document's last change, in the order of second and id, from behind those.
 
-        A second that has been read can still gain changes, so readers poll with an overlap.
+        Seconds are the store's own, and may run ahead of any clock. One that has been read can
+        still gain changes, so readers poll with an overlap.
         """
 
 
@@ -168,6 +169,9 @@ class Backend(Protocol):
         """The named queue. Messages older than `keep` are dropped."""
 
     async def blobs(self, name: str) -> Blobs: ...
+
+    async def compact(self) -> None:
+        """Leave no trace of what has been deleted, as far as the back end can see to that."""
 
     def lease(self, name: str) -> AbstractAsyncContextManager[None]:
         """Hold the named lease, or raise `LeaseHeld`. A holder's death frees it.

@@ -71,6 +71,9 @@ class AzureBackend:
         async with hold_lease(leases, self._call_storage, f"{self._access.database}.{name}"):
             yield
 
+    async def compact(self) -> None:
+        """What Azure keeps in its backups is out of reach."""
+
     async def connect(self) -> None:
         await self._call_cosmos("account", self._cosmos.__aenter__)
 

@@ -34,6 +34,9 @@ class EmbeddedBackend:
     async def blobs(self, name: str) -> Blobs:
         return FolderBlobs(self._folder / name)
 
+    async def compact(self) -> None:
+        await self._database.compact()
+
     @asynccontextmanager
     async def lease(self, name: str) -> AsyncIterator[None]:
         # The operating system releases a file lock the moment its holder dies.

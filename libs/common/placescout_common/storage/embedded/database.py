@@ -38,6 +38,11 @@ class Database:
 
         return await self._run(in_transaction)
 
+    async def compact(self) -> None:
+        """Leave nothing of deleted rows in the file or its log."""
+        await self.execute("VACUUM")
+        await self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     async def _run(self, work: Callable[[], T]) -> T:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
@@ -46,13 +51,15 @@ class Database:
 
 
 @asynccontextmanager
-async def open_database(path: Path, durable: bool) -> AsyncIterator[Database]:
+async def open_database(
+    path: Path, durable: bool, way_out: str = "Check the folder's setting."
+) -> AsyncIterator[Database]:
     loop = asyncio.get_running_loop()
     with ThreadPoolExecutor(1, thread_name_prefix="sqlite") as thread:
         try:
             connection = await loop.run_in_executor(thread, _connect, path, durable)
         except (OSError, sqlite3.DatabaseError) as error:
-            raise BadInput(f"Cannot open {path}: {error}. Check the folder's setting.") from error
+            raise BadInput(f"Cannot open {path}: {error}. {way_out}") from error
         try:
             yield Database(path, connection, thread)
         finally:

@@ -54,7 +54,7 @@ class SqliteDocuments:
             SET etag = excluded.etag, second = excluded.second, body = excluded.body"""
 
         def write(connection: sqlite3.Connection) -> list[str | None]:
-            etag, second = self._new_version()
+            etag, second = self._new_version(connection)
             if connection.execute(sql, [etag, second, *values]).rowcount == len(writes):
                 return [etag] * len(writes)
             written = connection.execute(
@@ -70,7 +70,9 @@ class SqliteDocuments:
         which = "WHERE id IN (SELECT value FROM json_each(?)) AND body IS NOT NULL"
         if self._container.tombstones:
             sql = f"UPDATE {self._table} SET body = NULL, etag = ?, second = ? {which}"
-            await self._database.execute(sql, [*self._new_version(), to_json(ids).decode()])
+            await self._database.transact(
+                lambda db: db.execute(sql, [*self._new_version(db), to_json(ids).decode()]).rowcount
+            )
         else:
             sql = f"DELETE FROM {self._table} {which}"
             await self._database.execute(sql, [to_json(ids).decode()])
@@ -137,8 +139,10 @@ class SqliteDocuments:
             f"ON {self._table} {definition}"
         )
 
-    def _new_version(self) -> tuple[str, int]:
-        return secrets.token_hex(8), int(self._clock().timestamp())
+    def _new_version(self, connection: sqlite3.Connection) -> tuple[str, int]:
+        """Each write comes after the last, so a clock that is set back hides none from readers."""
+        (last,) = connection.execute(f"SELECT max(second) FROM {self._table}").fetchone()
+        return secrets.token_hex(8), max(int(self._clock().timestamp()), (last or 0) + 1)
 
 
 def _column(field: str) -> str:

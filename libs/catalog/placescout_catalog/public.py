@@ -1,0 +1,15 @@
+"""A place as exports and the API show it: without the pipeline's bookkeeping."""
+
+from placescout_common.place import Place
+
+PRIVATE_TO_PLACES = frozenset({"pipeline", "excluded"})
+PRIVATE_TO_PHOTOS = frozenset({"download", "traits"})
+
+
+def public_json(place: Place) -> str:
+    return place.model_dump_json(
+        exclude={
+            **dict.fromkeys(PRIVATE_TO_PLACES, True),
+            "photos": {"__all__": set(PRIVATE_TO_PHOTOS)},
+        }
+    )

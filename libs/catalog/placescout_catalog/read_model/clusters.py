@@ -1,0 +1,74 @@
+"""Groups every match by the cells of the web map, so that a page can show any number of them."""
+
+import sqlite3
+from collections.abc import Sequence
+from datetime import datetime
+
+from placescout_catalog.geometry import MAP_BITS, Point
+from placescout_catalog.read_model.conditions import conditions_of
+from placescout_catalog.selection import Selection
+from placescout_common.box import Box
+from placescout_common.storage.table import Model
+
+CELL_BITS = 2
+"""A tile of 256 pixels has four cells a side."""
+MOST_CELLS = 4096
+MOST_NAMED = 10
+
+
+class Pin(Model):
+    id: str
+    name: str | None
+    latitude: float
+    longitude: float
+
+
+class Cluster(Model):
+    count: int
+    latitude: float
+    longitude: float
+    bbox: tuple[float, float, float, float]
+    places: list[Pin]
+    """All of them if there are at most ten, else none."""
+
+
+def find_clusters(
+    db: sqlite3.Connection, selection: Selection, now: datetime, view: Sequence[Box], zoom: int
+) -> list[Cluster]:
+    where = conditions_of(db, selection, now).inside(db, view)
+    shift = max(0, MAP_BITS - zoom - CELL_BITS)
+    while sum(_cells(box, shift) for box in view) > MOST_CELLS:
+        shift += 1
+    cells = db.execute(
+        f"""SELECT count(*), avg(latitude), avg(longitude),
+            min(longitude), min(latitude), max(longitude), max(latitude), group_concat(n)
+        FROM places WHERE {where} GROUP BY map_x >> {shift}, map_y >> {shift}""",
+        where.values,
+    ).fetchall()
+    return [
+        Cluster(
+            count=count,
+            latitude=latitude,
+            longitude=longitude,
+            bbox=tuple(edges),
+            places=_pins(db, numbers) if count <= MOST_NAMED else [],
+        )
+        for count, latitude, longitude, *edges, numbers in cells
+    ]
+
+
+def _pins(db: sqlite3.Connection, numbers: str) -> list[Pin]:
+    rows = db.execute(
+        "SELECT id, label, latitude, longitude FROM places "
+        "WHERE n IN (SELECT value FROM json_each(?)) ORDER BY +by_name",
+        [f"[{numbers}]"],
+    )
+    return [Pin(id=key, name=name, latitude=lat, longitude=lon) for key, name, lat, lon in rows]
+
+
+def _cells(box: Box, shift: int) -> int:
+    (west, south), (east, north) = (
+        Point(box.south, box.west).on_map,
+        Point(box.north, box.east).on_map,
+    )
+    return (((east - west) >> shift) + 1) * (((north - south) >> shift) + 1)

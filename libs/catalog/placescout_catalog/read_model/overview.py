@@ -1,0 +1,37 @@
+"""What the directory holds as a whole: its sources, districts and extent."""
+
+import sqlite3
+
+from placescout_catalog.read_model.terms import STATUS_CODES
+from placescout_common.box import Box
+from placescout_common.storage.table import Model
+
+IN_BUSINESS = ", ".join(str(code) for status, code in STATUS_CODES.items() if status.in_business)
+
+
+class District(Model):
+    name: str
+    shops: int
+
+
+def find_sources(db: sqlite3.Connection) -> list[str]:
+    sources = [""]
+    next_source = "SELECT min(source) FROM places WHERE source > ?"
+    while source := db.execute(next_source, sources[-1:]).fetchone()[0]:
+        sources.append(source)
+    return sources[1:]
+
+
+def find_districts(db: sqlite3.Connection) -> list[District]:
+    rows = db.execute(
+        f"""SELECT max(district_label), count(*) FROM places INDEXED BY places_district
+        WHERE district NOT NULL AND status IN ({IN_BUSINESS}) GROUP BY district"""
+    )
+    return [District(name=name, shops=shops) for name, shops in rows]
+
+
+def find_extent(db: sqlite3.Connection) -> Box | None:
+    edges = db.execute(
+        "SELECT min(longitude), min(latitude), max(longitude), max(latitude) FROM places"
+    ).fetchone()
+    return None if None in edges else Box(*edges)

@@ -1,0 +1,140 @@
+"""Finds places: one by its id, or a page of those that match."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property, lru_cache
+from zoneinfo import ZoneInfo
+
+from placescout_catalog.geometry import Point, metres_between
+from placescout_catalog.hours import OpenState, Week
+from placescout_catalog.read_model.bookmarks import read_bookmark, write_bookmark
+from placescout_catalog.read_model.conditions import (
+    FEW,
+    Conditions,
+    chord_from,
+    conditions_of,
+    numbers_of,
+)
+from placescout_catalog.selection import Selection, Sort
+from placescout_common.folding import fold
+from placescout_common.place import Place
+
+COLUMNS = {Sort.NAME: "by_name", Sort.RATING: "by_rating", Sort.NEWEST: "by_newest", Sort.ID: "id"}
+RINGS_METRES = (250, 1000, 4000, 16_000, 64_000)
+MOST_IN_A_RING = 10_000
+
+Row = tuple[int, str | float, str]
+"""A place's number, its sort key and its id."""
+
+
+@dataclass
+class Hit:
+    json: str
+    """The place as it is exported."""
+    _point: Point
+    _zone: str | None
+    _week: str | None
+
+    @cached_property
+    def place(self) -> Place:
+        return Place.model_validate_json(self.json)
+
+    def metres_from(self, point: Point) -> float:
+        return metres_between(self._point, point)
+
+    def state(self, now: datetime) -> OpenState:
+        if self._zone is None or self._week is None:
+            return OpenState()
+        return _week(self._week).state(ZoneInfo(self._zone), now)
+
+
+@dataclass
+class Page:
+    hits: list[Hit]
+    total: int
+    after: str | None
+    """The bookmark for the next page, if there is one."""
+
+
+def find_place(db: sqlite3.Connection, place_id: str) -> Hit | None:
+    row = db.execute("SELECT n FROM places WHERE id = ?", [place_id]).fetchone()
+    return _hits(db, row)[0] if row else None
+
+
+def find_places(
+    db: sqlite3.Connection,
+    selection: Selection,
+    now: datetime,
+    limit: int,
+    after: str | None = None,
+    *,
+    with_total: bool = True,
+) -> Page:
+    """Few matches are sorted. Of many, the first are read off an index."""
+    where, order = conditions_of(db, selection, now), selection.order
+    sql = f"SELECT n FROM places WHERE {where}"
+    total, numbers = numbers_of(db, f"{sql} LIMIT {FEW + 1}", where.values)
+    are_few = total <= FEW
+    if are_few:
+        where = Conditions().among(numbers)
+    elif with_total:
+        (total,) = db.execute(f"SELECT count(*) FROM ({sql})", where.values).fetchone()
+
+    behind = None
+    if after:
+        # Words that match thousands of places say nothing about their order.
+        orders = (order, Sort.NAME) if order == Sort.RELEVANCE else (order,)
+        made_in, *behind = read_bookmark(after, *orders)
+        order = Sort(made_in)
+    elif order == Sort.RELEVANCE and not are_few:
+        order = Sort.NAME
+    key = _sort_key(selection, order)
+    if behind:
+        where = where.also(f"({'+' * are_few}{key}, id) > (?, ?)", *behind)
+
+    def first_rows(where: Conditions) -> list[Row]:
+        by = f"+{key}" if are_few else key
+        sql = f"SELECT n, {key}, id FROM places WHERE {where} ORDER BY {by}, id LIMIT ?"
+        return db.execute(sql, [*where.values, limit + 1]).fetchall()
+
+    rows: list[Row] = []
+    if order == Sort.DISTANCE and not are_few and (point := selection.point):
+        for metres in RINGS_METRES:
+            if len(rows := first_rows(where.within(db, point, metres, MOST_IN_A_RING))) > limit:
+                break
+    if len(rows) <= limit:
+        rows = first_rows(where)
+    bookmark = write_bookmark(order, *rows[limit - 1][1:]) if len(rows) > limit else None
+    return Page(_hits(db, [row[0] for row in rows[:limit]]), total, bookmark)
+
+
+def _sort_key(selection: Selection, order: Sort) -> str:
+    if order == Sort.DISTANCE and (point := selection.point):
+        return chord_from(point)
+    if order != Sort.RELEVANCE:
+        return COLUMNS[order]
+    # Folded text holds no quotes.
+    words = fold(selection.q or "")
+    return f"""(CASE
+        WHEN by_name = '{words}' THEN 0
+        WHEN instr(by_name, '{words}') = 1 THEN 1
+        WHEN instr(by_name, ' {words}') THEN 2
+        WHEN instr(by_name, '{words.partition(" ")[0]}') THEN 3
+        ELSE 4 END || by_name)"""
+
+
+def _hits(db: sqlite3.Connection, numbers: list[int]) -> list[Hit]:
+    rows = db.execute(
+        """SELECT documents.json, latitude, longitude, zone, week FROM json_each(?) AS wanted
+        CROSS JOIN places ON places.n = wanted.value CROSS JOIN documents USING (n)
+        LEFT JOIN schedules ON schedules.n = schedule ORDER BY wanted.key""",
+        [json.dumps(numbers)],
+    )
+    return [Hit(text, Point(lat, lon), zone, week) for text, lat, lon, zone, week in rows]
+
+
+@lru_cache(maxsize=4096)
+def _week(text: str) -> Week:
+    return Week((start, end) for start, end in json.loads(text))

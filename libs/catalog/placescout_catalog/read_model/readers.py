@@ -1,0 +1,63 @@
+"""Runs questions on a few threads, each with a connection of its own."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Concatenate, ParamSpec, TypeVar
+
+from placescout_common.errors import Failure
+
+THREADS = 4
+MAPPED_BYTES = 2**30
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Readers:
+    _path: Path
+    _threads: ThreadPoolExecutor
+    _idle: SimpleQueue[sqlite3.Connection]
+
+    async def ask(
+        self,
+        question: Callable[Concatenate[sqlite3.Connection, P], T],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T:
+        """All of a question's statements see the read model in one state."""
+
+        def answer() -> T:
+            db = self._idle.get()
+            try:
+                with db:
+                    db.execute("BEGIN")
+                    return question(db, *args, **kwargs)
+            except sqlite3.DatabaseError as error:
+                raise Failure(
+                    f"Cannot read {self._path.name}: {error}. Deleted, it is built anew."
+                ) from error
+            finally:
+                self._idle.put(db)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, answer)
+
+
+@contextmanager
+def open_readers(path: Path) -> Iterator[Readers]:
+    idle: SimpleQueue[sqlite3.Connection] = SimpleQueue()
+    with ExitStack() as stack:
+        for _ in range(THREADS):
+            db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+            stack.enter_context(closing(db))
+            db.execute("PRAGMA query_only = ON")
+            db.execute(f"PRAGMA mmap_size = {MAPPED_BYTES}")
+            idle.put(db)
+        threads = stack.enter_context(ThreadPoolExecutor(THREADS, thread_name_prefix="catalog"))
+        yield Readers(path, threads, idle)

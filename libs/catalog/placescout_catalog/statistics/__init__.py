@@ -1,0 +1,1 @@
+"""The directory over time. Calculations give data, and only `wording` makes sentences of it."""

@@ -1,0 +1,27 @@
+"""Puts the routes together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.middleware.gzip import GZipMiddleware
+
+from placescout_api.context import Context
+from placescout_api.guard import Guard
+from placescout_api.problems import handle_problems
+from placescout_api.routes import changes, directory, exports, operator, places, statistics
+
+
+def create_app(context: Context) -> FastAPI:
+    # FastAPI's own doc pages load unpinned scripts from elsewhere.
+    app = FastAPI(title="placescout", version=version("placescout"), docs_url=None, redoc_url=None)
+    app.state.context = context
+    handle_problems(app)
+    app.include_router(places.router)
+    app.include_router(changes.router)
+    app.include_router(statistics.router)
+    app.include_router(exports.router)
+    app.include_router(directory.router)
+    app.include_router(operator.router)
+    app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=1)
+    app.add_middleware(Guard, context=context)
+    return app
