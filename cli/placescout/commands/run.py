@@ -20,6 +20,7 @@ from placescout_common.google.client import GoogleClient
 from placescout_common.health import Health
 from placescout_common.waiting import sleep_unless
 from placescout_crawler import service as crawler_service
+from placescout_crawler.crawler import Crawler
 
 MODEL_RETRY_SECONDS = 300
 
@@ -39,11 +40,7 @@ def run(settings: Settings, named: Collection[str]) -> None:
             await wiring.stack.enter_async_context(monitoring)
             if not named or crawler_service.SERVICE in named:
                 crawler, _ = await open_crawler(wiring, wish, attended=False)
-                interval = timedelta(minutes=settings.tick_minutes)
-                chores = partial(do_chores, wiring)
-                services.append(
-                    lambda: crawler_service.serve(crawler, interval, health, stop, chores)
-                )
+                services.append(lambda: keep_crawling(wiring, crawler, health, stop))
             if not named or "api" in named:
                 services.append(await open_api(wiring, health, stop))
             if classify.SERVICE in named or (not named and _has_classifier()):
@@ -73,6 +70,14 @@ def serve(settings: Settings) -> None:
             await (await open_api(wiring, health, stop))()
 
     run_command(settings, command, is_service=True)
+
+
+async def keep_crawling(
+    wiring: Wiring, crawler: Crawler, health: Health, stop: asyncio.Event
+) -> None:
+    interval = timedelta(minutes=wiring.settings.tick_minutes)
+    chores = partial(do_chores, wiring, attended=False)
+    await crawler_service.serve(crawler, interval, health, stop, chores)
 
 
 async def open_api(

@@ -34,7 +34,7 @@ def demo(
     """Crawl a simulated Stuttgart and serve it. No key is needed."""
     from placescout.commands.demo import demo
 
-    demo(data_dir)
+    demo(data_dir, port, serve=serve)
 
 
 @app.command()
