@@ -1,0 +1,65 @@
+"""Turns the visible sheets of an XLSX workbook into text."""
+
+import io
+import re
+import zipfile
+import zlib
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from placescout_addresses.reading.cells import number_text, quoted
+from placescout_addresses.reading.choices import column_of_letters
+from placescout_addresses.reading.limits import MAX_CELLS, MAX_ROWS, MAX_UNPACKED_BYTES, check_size
+from placescout_addresses.reading.sheet import Record, Sheet
+from placescout_common.errors import BadInput
+
+_CELL_WITH_CONTENT = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*(?<!/)>""")
+_WAY_OUT = "Save the list as XLSX or CSV, without a password."
+
+
+def read_workbook(data: bytes) -> list[Sheet]:
+    try:
+        _check_archive(data)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+            sheets = [
+                _sheet(workbook.get_sheet_by_name(about.name, load_merged_cells=True))
+                for about in workbook.sheets_metadata
+                if about.visible == SheetVisibleEnum.Visible
+            ]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise BadInput(f"it is not a readable XLSX workbook ({error}). {_WAY_OUT}") from error
+    check_size(sum(len(sheet.records) for sheet in sheets), MAX_ROWS, "rows")
+    return sheets
+
+
+def _check_archive(data: bytes) -> None:
+    """Calamine reserves memory for the whole rectangle round a sheet's cells, however empty."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = archive.infolist()
+        check_size(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, "bytes unpacked")
+        if "xl/workbook.xml" not in archive.namelist():
+            raise BadInput(f"it is a ZIP archive or a spreadsheet of another kind. {_WAY_OUT}")
+        cells = 0
+        for part in parts:
+            letters, height = set(), 0
+            for cell in _CELL_WITH_CONTENT.finditer(archive.read(part)):
+                letters.add(cell[1])
+                height = max(height, int(cell[2]))
+            width = max((column_of_letters(name[:4].decode()) + 1 for name in letters), default=0)
+            cells += width * height
+            check_size(cells, MAX_CELLS, "cells, counting the empty ones up to the last entry")
+
+
+def _sheet(source: CalamineSheet) -> Sheet:
+    grid = source.to_python(skip_empty_area=False)
+    # A town that is merged down the rows of its shops belongs to each of them.
+    for (top, left), (bottom, _) in source.merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:
+            if left < len(row) and any(row):
+                row[left] = grid[top][left]
+    records = []
+    for line, row in enumerate(grid, 1):
+        cells = [number_text(cell) if isinstance(cell, float) else str(cell) for cell in row]
+        if "".join(cells).strip():
+            records.append(Record(line, cells))
+    return Sheet(records, [f"The sheet {quoted(source.name)} is read."], source.name)
