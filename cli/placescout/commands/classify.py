@@ -1,49 +1,84 @@
-"""`placescout classify`: drains the `places` queue."""
+"""`placescout classify`: labels the queued photos, the stored ones again, or files."""
 
 import asyncio
 import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
-import aiohttp
-import structlog
-
-from placescout import extras
-from placescout.display import counted, print_rows, progress_bar
-from placescout.process import run_command, unless_stopped
+from placescout.classifying import (
+    SOURCES_WITH_PHOTOS,
+    check_classifier,
+    load_labeller,
+    open_classifier,
+)
+from placescout.display import counted, plain, print_rows, progress_bar
+from placescout.process import run_command
+from placescout.replacing import replacing
 from placescout.settings import Settings
 from placescout.wiring import Wiring, wire
-from placescout_classifier import siglip
-from placescout_classifier.classifier import Classifier
-from placescout_classifier.labelling import Labeller
-from placescout_classifier.supply import Supply
+from placescout_classifier.files import SUFFIXES, label_files, picture_paths, read_picture
+from placescout_classifier.labelling import Label
+from placescout_classifier.relabelling import Relabelling
+from placescout_classifier.sheet import FAILED, Sheet, Tile
 from placescout_common.clock import system_clock
 from placescout_common.directory import Directory
-from placescout_common.errors import Failure, Paused
+from placescout_common.errors import BadInput, Failure, Paused
 from placescout_common.google.client import GoogleClient
 from placescout_common.health import Health
-from placescout_common.worker import Worker
+from placescout_common.sources import SIMULATOR
+from placescout_crawler.records import Records
 
-SERVICE = "classifier"
-EXTRA_MODULES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "sentencepiece")
+NOTHING_QUEUED = "nothing was queued"
+WORDS = {
+    "current": "already up to date",
+    "corrected": "left as you corrected them",
+    "thumbnail": "left alone because only a thumbnail is stored",
+}
 
-log = structlog.get_logger()
 
-
-def classify(settings: Settings, *, as_json: bool) -> None:
-    require_extra()
+def classify(
+    settings: Settings, *, again: bool, may_pay: bool, report: Path | None, as_json: bool
+) -> None:
+    check_classifier(settings)
+    _check_report(report)
 
     async def command(stop: asyncio.Event) -> None:
         async with wire(settings) as wiring:
-            records, definition = await wiring.existing_directory()
-            region = await records.region(definition)
-            google = await wiring.google(definition.source, region, patient=True)
-            await drain(wiring, records.directory, google, stop, as_json=as_json)
+            if not wiring.has_store:
+                await wiring.existing_directory()  # It says where it looked.
+            records = await wiring.records()
+            try:
+                if again:
+                    await _relabel(wiring, records.directory, stop, may_pay, as_json)
+                else:
+                    await _drain_if_queued(wiring, records, stop, as_json)
+            except Failure:
+                await _report_directory(records.directory, report)
+                raise
+            if not stop.is_set():
+                await _report_directory(records.directory, report)
 
     run_command(settings, command)
 
 
-def require_extra() -> None:
-    extras.require_extra("classifier", EXTRA_MODULES, "Classifying photos")
+async def _drain_if_queued(
+    wiring: Wiring, records: Records, stop: asyncio.Event, as_json: bool
+) -> None:
+    definition, directory = await records.definition(), records.directory
+    if (
+        definition is None
+        or definition.source not in SOURCES_WITH_PHOTOS
+        or await directory.photo_queue.is_empty()
+    ):
+        _print_outcomes(Counter(), NOTHING_QUEUED, as_json)
+        return
+    google = await wiring.google(definition.source, await records.region(definition), patient=True)
+    await drain(wiring, directory, google, stop, as_json=as_json)
 
 
 async def drain(
@@ -54,19 +89,11 @@ async def drain(
     *,
     as_json: bool = False,
 ) -> None:
-    def print_outcomes(outcomes: dict[str, int]) -> None:
-        if as_json:
-            print(json.dumps(outcomes))
-        else:
-            counts = ((number, outcome) for outcome, number in outcomes.items())
-            print_rows([("Classified", counted(counts, "nothing was queued"))])
-            if "failed" in outcomes:
-                print_rows([("Note", "`placescout dead-letters` says why photos failed.")])
-
     queued = await directory.photo_queue.depth()
-    labeller = await load_labeller(wiring.settings, stop) if queued else None
+    source = wiring.source_of(await wiring.find_directory())
+    labeller = await load_labeller(wiring, stop, source) if queued else None
     if labeller is None:
-        print_outcomes({})
+        _print_outcomes(Counter(), "none" if queued else NOTHING_QUEUED, as_json)
         return
     classifier, worker = await open_classifier(wiring, directory, google, labeller, Health())
     try:
@@ -75,39 +102,99 @@ async def drain(
         ):
             await worker.run(stop, drain=True)
     finally:
-        print_outcomes(dict(classifier.outcomes.most_common()))
+        _print_outcomes(classifier.outcomes, "none", as_json)
     if classifier.paused:
         raise Paused(f"{classifier.paused} `placescout crawl` then queues the waiting photos.")
 
 
-def model_folder(settings: Settings) -> Path:
-    return settings.model_dir or siglip.default_folder()
-
-
-async def load_labeller(settings: Settings, stop: asyncio.Event) -> Labeller | None:
-    """None if the process is stopped first."""
-    folder = model_folder(settings)
-    log.info("model.loading", folder=str(folder))
+async def _relabel(
+    wiring: Wiring, directory: Directory, stop: asyncio.Event, may_pay: bool, as_json: bool
+) -> None:
+    source = wiring.source_of(await wiring.find_directory())
+    if (labeller := await load_labeller(wiring, stop, source)) is None:
+        return
+    relabelling = Relabelling(directory, labeller, system_clock)
+    due = await relabelling.count_due()
+    if due and wiring.settings.classifier != "local" and source != SIMULATOR and not may_pay:
+        raise BadInput(
+            f"Labelling again takes {due:,} calls to Azure Vision, which bills each call unless "
+            "the resource is on the free tier. Nothing was sent. Add --yes to go ahead, or set "
+            "PLACESCOUT_CLASSIFIER=local, which is free."
+        )
     try:
-        model = await unless_stopped(stop, lambda: siglip.load(folder))
-    except siglip.ModelUnavailable as error:
-        raise Failure(f"Photos stay queued, because the model cannot be had. {error}") from error
-    return Labeller(model.name, model.classify) if model else None
+        async with progress_bar(lambda: ("Labelling again", relabelling.looked_at, due)):
+            await relabelling.run(stop)
+    finally:
+        _print_outcomes(relabelling.outcomes, "no photo is stored", as_json)
+    if unreadable := relabelling.outcomes["unreadable"]:
+        raise Failure(f"{unreadable:,} stored photos cannot be read, and keep their labels.")
 
 
-async def open_classifier(
-    wiring: Wiring, directory: Directory, google: GoogleClient, labeller: Labeller, health: Health
-) -> tuple[Classifier, Worker]:
-    keyless = aiohttp.ClientSession(trust_env=google.access.origin.startswith("https:"))
-    session = await wiring.stack.enter_async_context(keyless)
-    supply = Supply(directory, google, session, system_clock)
-    classifier = Classifier(directory, supply, labeller, system_clock)
-    worker = Worker(
-        SERVICE,
-        directory.photo_queue,
-        classifier.handle,
-        classifier.give_up,
-        wiring.settings.concurrency,
-        health,
-    )
-    return classifier, worker
+def _print_outcomes(outcomes: Counter[str], nothing: str, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(dict(outcomes.most_common())))
+        return
+    counts = ((number, WORDS.get(name, name)) for name, number in outcomes.most_common())
+    print_rows([("Classified", counted(counts, nothing))])
+    if FAILED in outcomes:
+        print_rows([("Note", "`placescout dead-letters` says why photos failed.")])
+
+
+def classify_files(settings: Settings, paths: Sequence[str], report: Path | None) -> None:
+    _check_report(report)
+    if next(picture_paths(paths), None) is None:
+        raise BadInput(plain(f"There is no picture in {', '.join(paths)}."))
+    sheet, outcomes = Sheet(), Counter[str]()
+
+    def note(path: str, outcome: Label | Exception) -> None:
+        if isinstance(outcome, Label):
+            line = {"category": outcome.category, "confidence": outcome.confidence}
+            category = outcome.category
+            tile = Tile(path, partial(read_picture, path), outcome.confidence)
+        else:
+            line = {"error": str(outcome)}
+            category, tile = FAILED, Tile(path, notes=[str(outcome)])
+        print(json.dumps({"path": path, **line}), flush=True)
+        outcomes[category] += 1
+        sheet.add(category, tile)
+
+    async def command(stop: asyncio.Event) -> None:
+        async with wire(settings) as wiring:
+            if (labeller := await load_labeller(wiring, stop)) is None:
+                return
+            bar = progress_bar(lambda: ("Classifying files", outcomes.total(), None))
+            # On a terminal, the lines themselves show the progress.
+            async with nullcontext() if sys.stdout.isatty() else bar:
+                async for result in label_files(labeller, paths, stop):
+                    note(*result)
+        if stop.is_set():
+            return
+        if report:
+            await _write_report(sheet, report)
+        if failed := outcomes[FAILED]:
+            raise Failure(f"{failed:,} of {outcomes.total():,} files failed; `error` says why.")
+
+    run_command(settings, command)
+
+
+def _check_report(report: Path | None) -> None:
+    """Before the work, which may take hours."""
+    if report is None:
+        return
+    if report.suffix.lower() in SUFFIXES:
+        raise BadInput(f"--report would overwrite {report}. Name an HTML file.")
+    if report.is_dir() or not os.access(report if report.exists() else report.parent, os.W_OK):
+        raise BadInput(f"Cannot write {report}. Name a file in a folder that you may write to.")
+
+
+async def _report_directory(directory: Directory, report: Path | None) -> None:
+    if report:
+        sheet = Sheet()
+        await sheet.add_directory(directory)
+        await _write_report(sheet, report)
+
+
+async def _write_report(sheet: Sheet, report: Path) -> None:
+    with replacing(report) as file:
+        await sheet.write(file)
+    print(f"Wrote the contact sheet to {report}.", file=sys.stderr)

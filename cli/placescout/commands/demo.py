@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import HttpUrl, SecretStr
 
 from placescout.chores import take_snapshot
+from placescout.classifying import require_extra
 from placescout.commands import classify
 from placescout.commands.crawl import print_summary, status_of, tick_in_turn
 from placescout.commands.run import keep_crawling
@@ -107,7 +108,7 @@ async def _crawl_the_past(wiring: Wiring, stop: asyncio.Event) -> Crawler | None
 async def _classify(wiring: Wiring, crawler: Crawler, stop: asyncio.Event) -> None:
     sys.stdout.flush()
     try:
-        classify.require_extra()
+        require_extra(wiring.settings)
         await classify.drain(wiring, crawler.records.directory, crawler.google, stop)
     except Failure as failure:
         print(f"placescout: {failure}", file=sys.stderr)

@@ -2,16 +2,16 @@
 
 import asyncio
 
-from placescout.commands.classify import load_labeller, model_folder, require_extra
+from placescout.classifying import load_labeller, model_folder
 from placescout.process import run_command
 from placescout.settings import Settings
+from placescout.wiring import wire
 
 
 def prepare(settings: Settings) -> None:
-    require_extra()
-
     async def command(stop: asyncio.Event) -> None:
-        if await load_labeller(settings, stop):
-            print(f"The model is ready in {model_folder(settings)}.")
+        async with wire(settings.model_copy(update={"classifier": "local"})) as wiring:
+            if await load_labeller(wiring, stop):
+                print(f"The model is ready in {model_folder(settings)}.")
 
     run_command(settings, command)

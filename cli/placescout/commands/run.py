@@ -7,8 +7,8 @@ from functools import partial
 
 import structlog
 
+from placescout import classifying
 from placescout.chores import do_chores
-from placescout.commands import classify
 from placescout.crawling import open_crawler, wish_of
 from placescout.monitoring import serve_monitoring
 from placescout.process import run_command
@@ -29,8 +29,8 @@ log = structlog.get_logger()
 
 def run(settings: Settings, named: Collection[str]) -> None:
     wish = wish_of(settings)
-    if classify.SERVICE in named:
-        classify.require_extra()
+    if classifying.SERVICE in named:
+        classifying.require_extra(settings)
 
     async def command(stop: asyncio.Event) -> None:
         health = Health()
@@ -43,7 +43,7 @@ def run(settings: Settings, named: Collection[str]) -> None:
                 services.append(lambda: keep_crawling(wiring, crawler, health, stop))
             if not named or "api" in named:
                 services.append(await open_api(wiring, health, stop))
-            if classify.SERVICE in named or (not named and _has_classifier()):
+            if classifying.SERVICE in named or (not named and _has_classifier(settings)):
                 records = await wiring.records()
                 definition = await records.definition()
                 region = await records.region(definition) if definition else wish.region
@@ -92,9 +92,9 @@ async def open_api(
     return lambda: api_service.serve(context, listener, health, stop)
 
 
-def _has_classifier() -> bool:
+def _has_classifier(settings: Settings) -> bool:
     try:
-        classify.require_extra()
+        classifying.require_extra(settings)
     except BadInput as missing:
         log.warning("run.without_classifier", cause=f"Photos stay queued. {missing}")
         return False
@@ -104,15 +104,19 @@ def _has_classifier() -> bool:
 async def _serve_classifier(
     wiring: Wiring, directory: Directory, google: GoogleClient, health: Health, stop: asyncio.Event
 ) -> None:
-    health.report(classify.SERVICE, "The model is loading.")
+    health.report(classifying.SERVICE, "The model is loading.")
     while not stop.is_set():
         try:
-            labeller = await classify.load_labeller(wiring.settings, stop)
+            labeller = await classifying.load_labeller(
+                wiring, stop, wiring.source_of(await wiring.find_directory())
+            )
         except Failure as unavailable:
             log.error("model.unavailable", cause=str(unavailable))
-            health.report(classify.SERVICE, str(unavailable))
+            health.report(classifying.SERVICE, str(unavailable))
             await sleep_unless(stop, MODEL_RETRY_SECONDS)
             continue
         if labeller:
-            _, worker = await classify.open_classifier(wiring, directory, google, labeller, health)
+            _, worker = await classifying.open_classifier(
+                wiring, directory, google, labeller, health
+            )
             await worker.run(stop)

@@ -120,7 +120,7 @@ def _cues(file: _File, kind: Kind) -> Cues:
         for cue in sorted(best[picture]):
             if classes.get(cue, DISCARD) == DISCARD:
                 raise ValueError(
-                    f"{cue!r} under [best.{picture}] is not among the {kind} of a class that is kept"
+                    f"{cue!r} under [best.{picture}] is not among the {kind} of a kept class"
                 )
     return Cues(classes, **best)
 

@@ -4,22 +4,25 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 
 import structlog
 from prometheus_client import Counter as CounterMetric
 from pydantic import ValidationError
 
-from placescout_classifier.labelling import DISCARD, Label, Labeller
-from placescout_classifier.patch import moved_to, patch_photo
-from placescout_classifier.pictures import BadPicture
+from placescout_classifier.cores import on_a_core
+from placescout_classifier.labelling import Label, Labeller, PictureRefused, QuotaSpent
+from placescout_classifier.patch import moved_to
+from placescout_classifier.pictures import BadPicture, thumbnail
 from placescout_classifier.supply import Supply, Withdrawn
 from placescout_common.clock import NEVER, Clock, next_quota_day, stamp
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput, Outage, Paused
+from placescout_common.gallery import patch_photo
 from placescout_common.google.errors import DayQuotaSpent
 from placescout_common.messages import PhotoMessage
 from placescout_common.outbox import send_owed
-from placescout_common.place import UNCATEGORIZED, Claim, Photo, PhotoState, Place
+from placescout_common.place import DISCARD, UNCATEGORIZED, Claim, Photo, PhotoState, Place
 from placescout_common.storage.ports import Delivery
 from placescout_common.worker import Poison
 
@@ -59,6 +62,8 @@ class Classifier:
             return
         try:
             await self._classify(message, place)
+        except PictureRefused as error:
+            raise Poison(str(error)) from error
         except BadPicture as error:
             self.supply.fuse.wasted(error)
             # Without the junk, a requeued message fetches the picture anew.
@@ -70,6 +75,8 @@ class Classifier:
             self.paused = paused
             if isinstance(paused, DayQuotaSpent):
                 await self._hold(next_quota_day(self.clock()))
+            elif isinstance(paused, QuotaSpent):
+                await self._hold(self.clock() + HOLD)
             await self._end(message, moved_to(PhotoState.WAITING), "waiting")
         except (Outage, BadInput):
             self._failing_since = self._failing_since or self.clock()
@@ -115,25 +122,32 @@ class Classifier:
         photo = place.photo(message.photo_id)
         assert photo is not None
         if photo.category != UNCATEGORIZED:
-            await self._end(message, _labelled(None), "skipped")
+            await self._end(message, _done, "skipped")
             return
+        await self.labeller.model.check()
         label = await self.labeller.label(await self.supply.bytes_of(place, photo))
         self.supply.fuse.paid_off()
         self._failing_since = None
-        await self._end(message, _labelled(label), label.category)
+        await self._end(message, partial(self._labelled, label), label.category)
+
+    def _labelled(self, label: Label, photo: Photo) -> Photo:
+        self.labeller.apply(label, photo)
+        if label.category == DISCARD and self.labeller.classes.shrink_discarded:
+            photo.thumbnail, photo.mime_type = True, "image/jpeg"
+        return _done(photo)
 
     async def _end(
         self, message: PhotoMessage, change: Callable[[Photo], Photo | None], outcome: str
     ) -> None:
-        patched = await patch_photo(
+        place = await patch_photo(
             self.directory, message.store_id, message.photo_id, change, self.clock()
         )
-        if patched is None:
+        if place is None:
             return
         self.outcomes[outcome] += 1
         PHOTOS.labels(outcome).inc()
         log.debug("photo.ended", place_id=message.store_id, outcome=outcome)
-        await self._follow_up(patched.place, message.photo_id)
+        await self._follow_up(place, message.photo_id)
 
     async def _finish_interrupted(self, message: PhotoMessage, delivery: Delivery) -> None:
         """A repeated copy needs nothing. The same message again may have broken off midway."""
@@ -149,19 +163,12 @@ class Classifier:
     async def _follow_up(self, place: Place, photo_id: str) -> None:
         """After the patch, so that a retry never classifies a thumbnail."""
         photo, blobs = place.photo(photo_id), self.directory.photos
-        if photo and photo.category == DISCARD and (data := await blobs.get(photo_id)):
-            await blobs.put(photo_id, await self.labeller.shrink(data))
+        if photo and photo.thumbnail and (data := await blobs.get(photo_id)):
+            await blobs.put(photo_id, await on_a_core(thumbnail, data))
         if place.owes_announcement:
             await send_owed(self.directory, [place])
 
 
-def _labelled(label: Label | None) -> Callable[[Photo], Photo]:
-    def change(photo: Photo) -> Photo:
-        photo.state, photo.download = PhotoState.DONE, None
-        if label:
-            photo.category, photo.confidence, photo.model, photo.mime_type = label
-            if label.category == DISCARD:
-                photo.mime_type = "image/jpeg"
-        return photo
-
-    return change
+def _done(photo: Photo) -> Photo:
+    photo.state, photo.download = PhotoState.DONE, None
+    return photo

@@ -6,8 +6,9 @@ from datetime import datetime
 
 from pydantic import ValidationError
 
-from placescout_classifier.patch import moved_to, patch_photo
+from placescout_classifier.patch import moved_to
 from placescout_common.directory import Directory
+from placescout_common.gallery import patch_photo
 from placescout_common.messages import PhotoMessage
 from placescout_common.place import PhotoState
 from placescout_common.storage.ports import DeadLetter

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 MAX_BYTES = 20_000_000
 MAX_PIXELS = 60_000_000
 THUMBNAIL_SIDE = 160
-# Pictures shrink while both sides keep at least this many pixels, which is what the model sees.
+# Pictures shrink while both sides keep at least this many pixels, which the local model sees.
 DECODED_SIDE = 224
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
@@ -30,13 +30,14 @@ class BadPicture(Exception):
 
 @dataclass(frozen=True)
 class Picture:
-    """A decoded photo: RGB, upright, opaque and reduced. `mime_type` is that of the original."""
+    """A decoded photo: RGB, upright, opaque and reduced. The other fields are the original's."""
 
     image: Image.Image
     mime_type: str
+    pixels: int
 
 
-def decode(data: bytes) -> Picture:
+def decode(data: bytes, side: int = DECODED_SIDE) -> Picture:
     """Decodes a JPEG, PNG, WebP or GIF (its first frame); raises `BadPicture` for anything else."""
     if not data:
         raise BadPicture("the file is empty")
@@ -44,11 +45,11 @@ def decode(data: bytes) -> Picture:
         raise BadPicture(f"the file is over the limit of {MAX_BYTES:,} bytes")
     try:
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
-        if image.width * image.height > MAX_PIXELS:
+        if (pixels := image.width * image.height) > MAX_PIXELS:
             raise BadPicture(f"{_OVER_PIXEL_LIMIT}: {image.width} × {image.height}")
         # Many cameras write MPO, which is a JPEG with further frames appended.
         mime_type = "image/jpeg" if image.format == "MPO" else f"image/{image.format}".lower()
-        return Picture(_normalised(image), mime_type)
+        return Picture(_normalised(image, side), mime_type, pixels)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise BadPicture(_OVER_PIXEL_LIMIT) from error
     except UnidentifiedImageError as error:
@@ -57,9 +58,9 @@ def decode(data: bytes) -> Picture:
         raise BadPicture(f"the picture is truncated or damaged: {error}") from error
 
 
-def thumbnail(picture: Picture) -> bytes:
+def thumbnail(data: bytes) -> bytes:
     """A JPEG of at most `THUMBNAIL_SIDE` pixels a side, with none of the original's metadata."""
-    small = picture.image.copy()
+    small = decode(data).image
     small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
     small.info.clear()
     jpeg = io.BytesIO()
@@ -67,8 +68,8 @@ def thumbnail(picture: Picture) -> bytes:
     return jpeg.getvalue()
 
 
-def _normalised(image: Image.Image) -> Image.Image:
-    image.draft("RGB", (DECODED_SIDE, DECODED_SIDE))
+def _normalised(image: Image.Image, side: int) -> Image.Image:
+    image.draft("RGB", (side, side))
     image.load()
     # Unreadable EXIF data is no reason to refuse readable pixels.
     with suppress(*_MALFORMED):
@@ -79,7 +80,7 @@ def _normalised(image: Image.Image) -> Image.Image:
     mode = "RGBA" if image.has_transparency_data else "RGB"
     if image.mode != mode:
         image = image.convert(mode)
-    image = image.reduce(max(1, min(image.size) // DECODED_SIDE))
+    image = image.reduce(max(1, min(image.size) // side))
     if mode == "RGBA":
         image = Image.alpha_composite(Image.new(mode, image.size, "white"), image).convert("RGB")
     return image

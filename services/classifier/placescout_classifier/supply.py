@@ -6,11 +6,11 @@ from datetime import timedelta
 import aiohttp
 
 from placescout_classifier.download import DeadLink, download
-from placescout_classifier.patch import patch_photo
 from placescout_common.clock import Clock
 from placescout_common.directory import Directory
 from placescout_common.errors import Failure, Outage
 from placescout_common.fuse import Fuse
+from placescout_common.gallery import patch_photo
 from placescout_common.google.client import GoogleClient
 from placescout_common.google.errors import Rejected
 from placescout_common.google.photos import photo_name, read_photos

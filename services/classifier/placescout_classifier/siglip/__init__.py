@@ -3,5 +3,6 @@
 from placescout_classifier.siglip.files import ModelUnavailable, default_folder
 from placescout_classifier.siglip.loading import load
 from placescout_classifier.siglip.model import PhotoModel
+from placescout_classifier.siglip.prompts import Prompts
 
-__all__ = ["ModelUnavailable", "PhotoModel", "default_folder", "load"]
+__all__ = ["ModelUnavailable", "PhotoModel", "Prompts", "default_folder", "load"]

@@ -57,6 +57,9 @@ class ModelFiles:
     def lock(self) -> Path:
         return self.root / "prepare.lock"
 
+    def have_towers(self) -> bool:
+        return all(map(Path.is_file, (self.image_tower, self.text_tower, self.vocabulary)))
+
     def are_ready(self) -> bool:
         """Whether classifying can start; the text tower is needed only for new prompts."""
         return self.image_tower.is_file() and self.prompt_embeddings.is_file()

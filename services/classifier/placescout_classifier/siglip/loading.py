@@ -1,5 +1,7 @@
 """Loads the model from its folder, having it prepared first where files are missing."""
 
+import io
+import json
 import os
 import subprocess
 import sys
@@ -9,23 +11,24 @@ import numpy as np
 
 from placescout_classifier.siglip.files import ModelFiles, ModelUnavailable, unusable_folder
 from placescout_classifier.siglip.model import PhotoModel
-from placescout_classifier.siglip.prompts import packaged_prompts
+from placescout_classifier.siglip.prompts import Prompts
 from placescout_classifier.siglip.tower import Tower
 
 
-def load(folder: Path) -> PhotoModel:
+def load(folder: Path, prompts: Prompts | None = None) -> PhotoModel:
     """Blocks until the model is ready, or raises `ModelUnavailable`.
 
     The first use downloads 813 MB. After that the folder is only read, and may be read-only or
-    copied to a machine with no network.
+    copied to a machine with no network. Without prompts, all that this does is to fill the folder.
     """
-    prompts = packaged_prompts()
+    prompts = prompts or Prompts()
     files = ModelFiles(folder.expanduser().absolute(), prompts.version)
     try:
-        if not files.are_ready():
-            _prepare_in_child_process(files)
-        embeddings = np.load(files.verified(files.prompt_embeddings))
-        return PhotoModel(Tower(files.verified(files.image_tower)), prompts, embeddings)
+        if files.are_ready():
+            embeddings = files.verified(files.prompt_embeddings).read_bytes()
+        else:
+            embeddings = _prepare_in_child_process(files, prompts)
+        return PhotoModel(Tower(files.verified(files.image_tower)), np.load(io.BytesIO(embeddings)))
     except OSError as error:
         raise unusable_folder(folder, error) from error
     except ImportError as error:
@@ -34,7 +37,7 @@ def load(folder: Path) -> PhotoModel:
         ) from error
 
 
-def _prepare_in_child_process(files: ModelFiles) -> None:
+def _prepare_in_child_process(files: ModelFiles, prompts: Prompts) -> bytes:
     """Converting takes over a gigabyte of memory, and only a process that ends returns it all."""
     with subprocess.Popen(
         [sys.executable, "-P", "-m", f"{__package__}.preparation", files.folder],
@@ -46,13 +49,17 @@ def _prepare_in_child_process(files: ModelFiles) -> None:
             "HF_XET_CACHE": str(files.scratch / "xet"),
         },
     ) as child:
+        assert child.stdin is not None
         assert child.stdout is not None
-        reason = os.fsdecode(child.stdout.read()).strip()
+        child.stdin.write(f"{json.dumps([prompts.labels, prompts.sentences])}\n".encode())
+        child.stdin.flush()
+        output = child.stdout.read()
         status = child.wait()
     if status != 0:
         raise ModelUnavailable(
-            reason
+            os.fsdecode(output).strip()
             or f"Preparing the photo model in {files.folder} ended with status {status}. "
             "It needs 2 GB of memory once; try again, or set PLACESCOUT_MODEL_DIR to a folder "
             "prepared on another machine."
         )
+    return output

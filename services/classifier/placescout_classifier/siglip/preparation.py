@@ -1,38 +1,58 @@
-"""The child process that fills a model folder; it prints the reason if it fails."""
+"""The child process that fills a model folder; it prints the embeddings, or why it failed."""
 
 import io
+import json
 import os
 import shutil
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
+from rich.console import Console
+from rich.progress import track
 
 from placescout_classifier.siglip import checkpoint
 from placescout_classifier.siglip.files import ModelFiles, ModelUnavailable, unusable_folder
-from placescout_classifier.siglip.prompts import Prompts, packaged_prompts
+from placescout_classifier.siglip.prompts import Prompts
 from placescout_classifier.siglip.tower import Tower
 
 # The download and the converted towers exist side by side for a moment.
 NEEDED_BYTES = 1_200_000_000
 
+_console = Console(stderr=True)
 
-def prepare(files: ModelFiles, prompts: Prompts) -> None:
+
+def prepare(files: ModelFiles, prompts: Prompts) -> bytes:
     """Makes whichever files are missing. Several processes may call this at once."""
+    if not files.have_towers():
+        with _alone_in(files):
+            if not files.have_towers():
+                _download_and_convert(files)
+    embeddings = _embed(files, prompts)
+    # Where the folder is read-only, as in a container, new prompts are embedded at each start.
+    with suppress(OSError), _alone_in(files):
+        if not files.prompt_embeddings.is_file():
+            files.publish(files.prompt_embeddings, embeddings)
+    return embeddings
+
+
+@contextmanager
+def _alone_in(files: ModelFiles) -> Iterator[None]:
     files.root.mkdir(parents=True, exist_ok=True)
-    with FileLock(files.lock):
-        if files.are_ready():
-            return
+    lock = FileLock(files.lock)
+    with _console.status("Waiting for another process that prepares the photo model"):
+        lock.acquire()
+    try:
         shutil.rmtree(files.scratch, ignore_errors=True)  # what a killed run leaves
         files.scratch.mkdir(exist_ok=True)
-        try:
-            if not all(map(Path.is_file, (files.image_tower, files.text_tower, files.vocabulary))):
-                _download_and_convert(files)
-            _embed_prompts(files, prompts)
-        finally:
-            shutil.rmtree(files.scratch, ignore_errors=True)
+        yield
+    finally:
+        shutil.rmtree(files.scratch, ignore_errors=True)
+        lock.release()
 
 
 def _download_and_convert(files: ModelFiles) -> None:
@@ -45,14 +65,17 @@ def _download_and_convert(files: ModelFiles) -> None:
             files.folder,
             f"the disk is too full, with {free // 10**6} MB free of {NEEDED_BYTES // 10**6} needed",
         )
+    if _console.is_terminal:
+        _console.print("Downloading the photo model. This is needed once.")
     vocabulary = hub.fetch(checkpoint.VOCABULARY, files.scratch)
     weights = hub.fetch(checkpoint.WEIGHTS, files.scratch)
-    files.publish(files.vocabulary, vocabulary.read_bytes())
-    files.publish(files.text_tower, conversion.text_tower(weights))
-    files.publish(files.image_tower, conversion.image_tower(weights))
+    with _console.status("Converting the photo model"):
+        files.publish(files.vocabulary, vocabulary.read_bytes())
+        files.publish(files.text_tower, conversion.text_tower(weights))
+        files.publish(files.image_tower, conversion.image_tower(weights))
 
 
-def _embed_prompts(files: ModelFiles, prompts: Prompts) -> None:
+def _embed(files: ModelFiles, prompts: Prompts) -> bytes:
     from sentencepiece import SentencePieceProcessor
 
     tokenizer = SentencePieceProcessor(model_proto=files.verified(files.vocabulary).read_bytes())
@@ -63,9 +86,16 @@ def _embed_prompts(files: ModelFiles, prompts: Prompts) -> None:
     for row, sentence in zip(tokens, prompts.sentences, strict=True):
         words = tokenizer.encode(sentence)[: checkpoint.TEXT_TOKENS - 1]
         row[: len(words)] = words
+    rows = track(
+        tokens,
+        "Embedding the prompts",
+        console=_console,
+        transient=True,
+        disable=not _console.is_terminal,
+    )
     embeddings = io.BytesIO()
-    np.save(embeddings, np.stack([tower.embed(row) for row in tokens]))
-    files.publish(files.prompt_embeddings, embeddings.getvalue())
+    np.save(embeddings, np.array([tower.embed(row) for row in rows], np.float32))
+    return embeddings.getvalue()
 
 
 def _exit_with_parent() -> None:
@@ -75,10 +105,10 @@ def _exit_with_parent() -> None:
 
 
 def main(folder: Path) -> int:
+    prompts = Prompts(*map(tuple, json.loads(sys.stdin.readline())))
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    prompts = packaged_prompts()
     try:
-        prepare(ModelFiles(folder, prompts.version), prompts)
+        sys.stdout.buffer.write(prepare(ModelFiles(folder, prompts.version), prompts))
     except ModelUnavailable as error:
         print(error)
     except OSError as error:

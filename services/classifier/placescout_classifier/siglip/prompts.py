@@ -1,10 +1,10 @@
-"""The sentences that photos are compared with, and the label each one votes for."""
+"""The sentences that photos are compared with."""
 
 import hashlib
 import json
 import string
+from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import resources
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -13,23 +13,18 @@ _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 class Prompts:
     """Sentences in the form SigLIP was trained on; `labels[i]` belongs to `sentences[i]`."""
 
-    labels: tuple[str, ...]
-    sentences: tuple[str, ...]
+    labels: tuple[str, ...] = ()
+    sentences: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, label_by_subject: Mapping[str, str]) -> "Prompts":
+        sentences = (f"this is a photo of {subject}" for subject in label_by_subject)
+        return cls(
+            tuple(label_by_subject.values()),
+            tuple(sentence.lower().translate(_NO_PUNCTUATION) for sentence in sentences),
+        )
 
     @property
     def version(self) -> str:
-        """Changes whenever a sentence or its label does."""
+        """Names their embeddings in a model folder, so copied folders rely on how it is made."""
         return hashlib.sha256(json.dumps([self.labels, self.sentences]).encode()).hexdigest()[:8]
-
-
-def packaged_prompts() -> Prompts:
-    """The prompts in `prompts.json`, which lists the subjects of each label."""
-    subjects = json.loads(resources.files(__package__).joinpath("prompts.json").read_bytes())
-    pairs = [(label, subject) for label in subjects for subject in subjects[label]]
-    return Prompts(
-        labels=tuple(label for label, _ in pairs),
-        sentences=tuple(
-            f"this is a photo of {subject}".lower().translate(_NO_PUNCTUATION)
-            for _, subject in pairs
-        ),
-    )

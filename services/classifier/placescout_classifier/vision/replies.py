@@ -1,0 +1,60 @@
+"""Reads Azure Vision's replies, and tells whose fault a refusal is."""
+
+import re
+from contextlib import suppress
+
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from placescout_classifier.labelling import PictureRefused, QuotaSpent
+from placescout_common.errors import BadInput, Outage
+
+USUAL_WAIT_SECONDS = 60
+_WAIT = re.compile(r"retry after (\d{1,8}) second", re.IGNORECASE)
+
+
+class Throttled(Exception):
+    def __init__(self, seconds: int) -> None:
+        self.seconds = seconds
+
+
+class _Tag(BaseModel):
+    name: str
+    confidence: float = Field(ge=0, le=1)
+
+
+class _Analysis(BaseModel):
+    tags: list[_Tag] = Field(validation_alias=AliasPath("tagsResult", "values"))
+
+
+class _Refusal(BaseModel):
+    message: str = Field("", validation_alias=AliasPath("error", "message"))
+    cause: str = Field("", validation_alias=AliasPath("error", "innererror", "code"))
+
+
+def read_tags(body: bytes) -> dict[str, float]:
+    try:
+        return {
+            tag.name.lower(): tag.confidence for tag in _Analysis.model_validate_json(body).tags
+        }
+    except ValidationError:
+        raise BadInput(
+            "The reply is not that of Azure Vision. Check AZURE_VISION_ENDPOINT."
+        ) from None
+
+
+def read_refusal(status: int, retry_after: str, body: bytes, key: str) -> Exception:
+    refusal = _Refusal()
+    with suppress(ValidationError):  # A gateway may answer with a page.
+        refusal = _Refusal.model_validate_json(body)
+    message = "".join(filter(str.isprintable, refusal.message.replace(key, "[secret]")))[:300]
+    said = f"Azure Vision answers HTTP {status}{message and ': '}{message.rstrip('.')}."
+    if status == 429:
+        wait = re.fullmatch(r"([0-9]{1,8})", retry_after) or _WAIT.search(message)
+        return Throttled(int(wait[1]) if wait else USUAL_WAIT_SECONDS)
+    if status >= 500 or status == 408:
+        return Outage(said)
+    if status == 403 and "quota" in message.lower():
+        return QuotaSpent(f"{said} Wait for it, or set PLACESCOUT_CLASSIFIER=local.")
+    if status == 400 and refusal.cause.startswith("InvalidImage"):
+        return PictureRefused(said)
+    return BadInput(f"{said} Check AZURE_VISION_KEY and AZURE_VISION_ENDPOINT.")
