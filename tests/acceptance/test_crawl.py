@@ -154,7 +154,7 @@ async def test_an_ignored_rectangle_exits_2_with_nothing_bought(cli):
         (["--region", "9.3,48.7,9.0,48.9"], {}, "swapped corners"),
         (["--region", "nowhere.geojson"], {}, "nowhere.geojson"),
         (["--query", " "], {}, "query"),
-        ([], {"GOOGLE_PLACES_API_KEY": ""}, "GOOGLE_PLACES_API_KEY is not set"),
+        (["--source", "google"], {"GOOGLE_PLACES_API_KEY": ""}, "GOOGLE_PLACES_API_KEY is not set"),
         ([], {"PLACESCOUT_MONTHLY_BUDGET_USD": "lots"}, "PLACESCOUT_MONTHLY_BUDGET_USD"),
         ([], {"PLACE_SEARCH_STUTTGART_MIN_LAT": "95"}, "PLACE_SEARCH_STUTTGART"),
     ],

@@ -12,10 +12,12 @@ from placescout.display import counted, dollars, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
+from placescout_common.sources import CREDITS, OSM
 from placescout_common.storage.ports import LeaseHeld
 from placescout_common.waiting import sleep_unless
 from placescout_crawler.crawler import Crawler
 from placescout_crawler.definition import Definition
+from placescout_crawler.osm.crawler import OsmCrawler
 from placescout_crawler.report import Report
 from placescout_crawler.status import DirectoryStatus, directory_status
 
@@ -45,7 +47,9 @@ def crawl(settings: Settings, *, survey: bool, refresh: bool, replace: bool, as_
     run_command(settings, command)
 
 
-async def tick_in_turn(crawler: Crawler, stop: asyncio.Event, **options: bool) -> Report | None:
+async def tick_in_turn(
+    crawler: Crawler | OsmCrawler, stop: asyncio.Event, **options: bool
+) -> Report | None:
     """Wait for the lease and run a tick. None if the process is stopped while it waits."""
     meter, waiting = crawler.meter, "Waiting for another crawler"
     async with progress_bar(lambda: (meter.step, meter.done, meter.total)):
@@ -60,37 +64,51 @@ async def tick_in_turn(crawler: Crawler, stop: asyncio.Event, **options: bool) -
     return None
 
 
-async def status_of(crawler: Crawler, definition: Definition) -> DirectoryStatus:
-    ledger = crawler.google.ledger
+async def status_of(crawler: Crawler | OsmCrawler, definition: Definition) -> DirectoryStatus:
     return await directory_status(
-        crawler.records, definition, ledger, crawler.pace, crawler.clock()
+        crawler.records, definition, crawler.ledger, crawler.pace, crawler.clock()
     )
 
 
 def print_summary(report: Report, status: DirectoryStatus) -> None:
     changes = f"{report.new:,} new, {report.updated:,} updated, {report.closed:,} closed"
+    print_rows([("Directory", status.title), ("Shops", f"{status.shops:,} ({changes})")])
+    print_rows(osm_rows(status) if status.osm else _google_rows(report, status))
+    print_rows(("Note", note) for note in status.gaps + report.notes)
+
+
+def osm_rows(status: DirectoryStatus) -> list[tuple[str, str]]:
+    assert status.osm is not None
+    osm, read = status.osm, status.oldest_survey
+    again = "again when the file changes" if osm.file else "once a day, or with `crawl --survey`"
+    data_of = f"; its data is of {osm.data_of:%Y-%m-%d}" if osm.data_of else ""
+    return [
+        ("Tags", " or ".join(f"the preset {tag}" if "=" not in tag else tag for tag in osm.tags)),
+        ("Read from", f"{osm.file or 'Overpass'}; {again}"),
+        ("Last read", f"{read:%Y-%m-%d %H:%M} UTC{data_of}" if read else "not yet"),
+        ("Credit", f"{CREDITS[OSM].text} ({CREDITS[OSM].url})"),
+    ]
+
+
+def _google_rows(report: Report, status: DirectoryStatus) -> list[tuple[str, str]]:
     cells = (report.cells, "surveyed"), (report.splits, "split"), (report.merges, "merged")
     left_out = (report.outside, "outside the region"), (report.unwanted, "of an unwanted type")
-    print_rows(
-        [
-            ("Directory", f"{', '.join(status.queries)} in {status.region}, from {status.source}"),
-            ("Shops", f"{status.shops:,} ({changes})"),
-            ("Left out", counted(left_out)),
-            ("Cells", counted(cells, "none due")),
-            ("Photos", f"{status.photos.queued:,} queued, {status.photos.waiting:,} waiting"),
-            ("Requests", f"{report.requests:,}"),
-            (
-                "Cost",
-                f"{dollars(report.billed_dollars)} billed, "
-                f"{dollars(report.list_dollars)} at list price",
-            ),
-        ]
-    )
-    print_rows(("Note", note) for note in status.gaps + report.notes)
+    return [
+        ("Left out", counted(left_out)),
+        ("Cells", counted(cells, "none due")),
+        ("Photos", f"{status.photos.queued:,} queued, {status.photos.waiting:,} waiting"),
+        ("Requests", f"{report.requests:,}"),
+        (
+            "Cost",
+            f"{dollars(report.billed_dollars)} billed, "
+            f"{dollars(report.list_dollars)} at list price",
+        ),
+    ]
 
 
 def _as_json(report: Report, status: DirectoryStatus) -> dict[str, Any]:
     return report.model_dump(mode="json") | {
+        "source": status.source,
         "shops": status.shops,
         "gaps": status.gaps,
         "notes": report.notes,

@@ -87,6 +87,7 @@ async def _crawl_the_past(wiring: Wiring, stop: asyncio.Event) -> Crawler | None
     is_new = await wiring.find_directory() is None
     wish = Wish(source=SIMULATOR, default_region=Region.of_boxes(Box(*STUTTGART)))
     crawler, definition = await open_crawler(wiring, wish, attended=True)
+    assert isinstance(crawler, Crawler)
     crawler.clock = calendar
     for calendar.days_ago in range(PAST_DAYS, -1, -1):
         shop = list(city.shops.values())[calendar.days_ago]

@@ -10,7 +10,10 @@ from placescout.settings import Settings
 from placescout.wiring import wire
 from placescout_common.errors import Paused
 from placescout_crawler import estimate as calculation
+from placescout_crawler.definition import Definition
 from placescout_crawler.estimate import Cost, Estimate
+from placescout_crawler.osm.crawler import OsmCrawler
+from placescout_crawler.osm.source import read_shops, source_for
 
 
 def estimate(settings: Settings, *, as_json: bool) -> None:
@@ -21,6 +24,9 @@ def estimate(settings: Settings, *, as_json: bool) -> None:
             crawler, definition = await open_crawler(
                 wiring, wish, attended=True, keep_if_in_use=True
             )
+            if isinstance(crawler, OsmCrawler):
+                await _estimate_osm(crawler, definition, as_json=as_json)
+                return
             report = await tick_in_turn(crawler, stop, may_buy=False)
             if report is None:
                 return
@@ -45,6 +51,24 @@ def estimate(settings: Settings, *, as_json: bool) -> None:
             raise report.problem
 
     run_command(settings, command)
+
+
+async def _estimate_osm(crawler: OsmCrawler, definition: Definition, *, as_json: bool) -> None:
+    """Overpass's reply is kept, so a crawl within a day does not ask again."""
+    region = await crawler.records.region(definition)
+    source = source_for(definition.osm_file, crawler.overpass)
+    shops = await read_shops(source, definition.tags or (), region, crawler.clock().year)
+    result = calculation.free_estimate(region, len(shops), await crawler.ledger.spending())
+    if as_json:
+        print(result.model_dump_json())
+        return
+    print_rows(
+        [
+            ("Region", result.region),
+            ("Shops", f"{result.shops:,} for {', '.join(definition.queries)}"),
+            ("Cost", "none, now or later: OpenStreetMap is free"),
+        ]
+    )
 
 
 def _print(result: Estimate, queries: str) -> None:

@@ -18,9 +18,11 @@ from placescout_common.directory import Directory
 from placescout_common.errors import BadInput, Failure
 from placescout_common.google.client import GoogleClient
 from placescout_common.health import Health
+from placescout_common.sources import OSM
 from placescout_common.waiting import sleep_unless
 from placescout_crawler import service as crawler_service
 from placescout_crawler.crawler import Crawler
+from placescout_crawler.osm.crawler import OsmCrawler
 
 MODEL_RETRY_SECONDS = 300
 
@@ -48,10 +50,14 @@ def run(settings: Settings, named: Collection[str]) -> None:
                 definition = await records.definition()
                 region = await records.region(definition) if definition else wish.region
                 source = definition.source if definition else wish.source
-                google = await wiring.google(source, region or wish.default_region, patient=True)
-                services.append(
-                    lambda: _serve_classifier(wiring, records.directory, google, health, stop)
-                )
+                if source == OSM and (definition or settings.asks_for_osm):
+                    services.append(partial(_rest, stop))
+                else:
+                    region = region or wish.default_region
+                    google = await wiring.google(source, region, patient=True)
+                    services.append(
+                        lambda: _serve_classifier(wiring, records.directory, google, health, stop)
+                    )
             async with asyncio.TaskGroup() as group:
                 for service in services:
                     group.create_task(service())
@@ -72,8 +78,13 @@ def serve(settings: Settings) -> None:
     run_command(settings, command, is_service=True)
 
 
+async def _rest(stop: asyncio.Event) -> None:
+    """OpenStreetMap has no photos. A classifier that ended would only be restarted."""
+    await stop.wait()
+
+
 async def keep_crawling(
-    wiring: Wiring, crawler: Crawler, health: Health, stop: asyncio.Event
+    wiring: Wiring, crawler: Crawler | OsmCrawler, health: Health, stop: asyncio.Event
 ) -> None:
     interval = timedelta(minutes=wiring.settings.tick_minutes)
     chores = partial(do_chores, wiring, attended=False)

@@ -4,40 +4,51 @@ import asyncio
 import json
 from datetime import datetime
 
-from placescout.crawling import pace_of
+from placescout.commands.crawl import osm_rows
+from placescout.crawling import read_status
 from placescout.display import counted, dollars, print_rows
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import location, wire
 from placescout_common.clock import system_clock
+from placescout_common.sources import LIST
 from placescout_crawler.sighting import Standing
-from placescout_crawler.status import DirectoryStatus, MonthStatus, directory_status, month_status
+from placescout_crawler.status import DirectoryStatus, MonthStatus, month_status
 
 
 def status(settings: Settings, *, as_json: bool) -> None:
     async def command(_: asyncio.Event) -> None:
-        now = system_clock()
         async with wire(settings) as wiring:
-            found = await wiring.find_directory()
-            ledger = await wiring.ledger(wiring.source_of(found))
-            if found is None:
-                month = await month_status(ledger, {})
+            state = await read_status(wiring)
+            if state is None:
+                month = await month_status(await wiring.ledger(wiring.source_of(None)), {})
                 if as_json:
                     print(json.dumps({"source": None, "spending": month.model_dump(mode="json")}))
                 else:
                     print_rows([("Directory", f"none in {location(settings)}")])
                     _print_month(month)
                 return
-            state = await directory_status(*found, ledger, pace_of(settings), now)
         if as_json:
             print(state.model_dump_json())
         else:
-            _print_directory(state, now)
+            _print_directory(state, system_clock())
 
     run_command(settings, command)
 
 
 def _print_directory(state: DirectoryStatus, now: datetime) -> None:
+    shops = counted((n, name.replace("_", " ")) for name, n in state.places.items())
+    listed = f"; {state.listed_shops:,} are from lists" if state.listed_shops else ""
+    print_rows([("Directory", state.title), ("Shops", shops + listed)])
+    if state.source != LIST:
+        print_rows(osm_rows(state) if state.osm else _google_rows(state, now))
+        last_tick = f"{_age(state.last_tick, now)}. {state.last_problem or ''}"
+        print_rows([("Last tick", last_tick.strip())])
+    _print_month(state.spending)
+    print_rows(("Note", gap) for gap in state.gaps)
+
+
+def _google_rows(state: DirectoryStatus, now: datetime) -> list[tuple[str, str]]:
     cells, photos = state.cells, state.photos
     ids = (
         (state.ids[Standing.WANTED], "seen but not yet bought"),
@@ -47,27 +58,20 @@ def _print_directory(state: DirectoryStatus, now: datetime) -> None:
         (state.ids[Standing.UNREADABLE], "unreadable"),
     )
     surveyed, fetched = _age(state.oldest_survey, now), _age(state.oldest_fetch, now)
-    print_rows(
-        [
-            ("Directory", f"{', '.join(state.queries)} in {state.region}, from {state.source}"),
-            ("Shops", counted((n, name.replace("_", " ")) for name, n in state.places.items())),
-            ("Other ids", counted(ids)),
-            (
-                "Cells",
-                f"{cells.done:,} done, {cells.pending:,} pending, {cells.overflowed:,} overflowed",
-            ),
-            ("Surveys", f"every {state.survey_hours:g} hours; the oldest: {surveyed}"),
-            ("Refreshes", f"every {state.refresh_days:g} days; the oldest: {fetched}"),
-            (
-                "Photos",
-                f"{photos.queued:,} queued, {photos.waiting:,} waiting, "
-                f"{photos.dead_letters:,} dead letters",
-            ),
-            ("Last tick", f"{_age(state.last_tick, now)}. {state.last_problem or ''}".strip()),
-        ]
-    )
-    _print_month(state.spending)
-    print_rows(("Note", gap) for gap in state.gaps)
+    return [
+        ("Other ids", counted(ids)),
+        (
+            "Cells",
+            f"{cells.done:,} done, {cells.pending:,} pending, {cells.overflowed:,} overflowed",
+        ),
+        ("Surveys", f"every {state.survey_hours:g} hours; the oldest: {surveyed}"),
+        ("Refreshes", f"every {state.refresh_days:g} days; the oldest: {fetched}"),
+        (
+            "Photos",
+            f"{photos.queued:,} queued, {photos.waiting:,} waiting, "
+            f"{photos.dead_letters:,} dead letters",
+        ),
+    ]
 
 
 def _print_month(month: MonthStatus) -> None:

@@ -1,17 +1,21 @@
 """The commands that find shops."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from placescout.interface.options import DataDir, Json, Queries, Region
+from placescout.interface.options import (
+    DataDir,
+    Json,
+    OsmFile,
+    Queries,
+    Region,
+    Source,
+    Tags,
+    osm_options,
+)
 
 app = typer.Typer()
-
-
-class Source(StrEnum):
-    GOOGLE = "google"
 
 
 ExcludeTypes = Annotated[
@@ -23,7 +27,7 @@ RequireTypes = Annotated[
     typer.Option(metavar="TYPE", help="Keep only places with one of these types; repeatable."),
 ]
 Replace = Annotated[
-    bool, typer.Option("--replace", help="Change the region or queries. No place is deleted.")
+    bool, typer.Option("--replace", help="Change the region, queries or tags. No place is deleted.")
 ]
 
 
@@ -32,6 +36,9 @@ def estimate(
     data_dir: DataDir = None,
     region: Region = None,
     query: Queries = None,
+    source: Source = None,
+    tag: Tags = None,
+    osm_file: OsmFile = None,
     exclude_type: ExcludeTypes = None,
     require_type: RequireTypes = None,
     as_json: Json = False,
@@ -46,6 +53,7 @@ def estimate(
         queries=query,
         exclude_types=exclude_type,
         require_types=require_type,
+        **osm_options(source, tag, osm_file),
     )
     estimate(settings, as_json=as_json)
 
@@ -55,15 +63,19 @@ def crawl(
     data_dir: DataDir = None,
     region: Region = None,
     query: Queries = None,
-    source: Annotated[Source, typer.Option(help="Where places come from.")] = Source.GOOGLE,
+    source: Source = None,
+    tag: Tags = None,
+    osm_file: OsmFile = None,
     exclude_type: ExcludeTypes = None,
     require_type: RequireTypes = None,
-    survey: Annotated[bool, typer.Option("--survey", help="Treat every cell as due.")] = False,
+    survey: Annotated[
+        bool, typer.Option("--survey", help="Treat every cell as due, or read OpenStreetMap now.")
+    ] = False,
     refresh: Annotated[bool, typer.Option("--refresh", help="Treat every place as due.")] = False,
     replace: Replace = False,
     as_json: Json = False,
 ) -> None:
-    """Survey and buy until nothing is due."""
+    """Find and refresh shops until nothing is due."""
     from placescout.commands.crawl import crawl
     from placescout.settings import load_settings
 
@@ -73,6 +85,7 @@ def crawl(
         queries=query,
         exclude_types=exclude_type,
         require_types=require_type,
+        **osm_options(source, tag, osm_file),
     )
     crawl(settings, survey=survey, refresh=refresh, replace=replace, as_json=as_json)
 

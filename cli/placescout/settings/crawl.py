@@ -1,11 +1,12 @@
 """What is crawled, and how often."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, HttpUrl
 
-from placescout.settings.kinds import Lower, Words
+from placescout.settings.kinds import Lower, Origin, Words
 
 STUTTGART = (9.038, 48.692, 9.315, 48.866)
 
@@ -23,6 +24,16 @@ PlaceTypes = Annotated[Words, AfterValidator(_place_types)]
 
 
 class CrawlSettings(BaseModel):
+    source: Annotated[Literal["google", "osm"] | None, Lower] = Field(
+        None, alias="PLACESCOUT_SOURCE"
+    )
+    tags: Words = Field([], alias="PLACESCOUT_OSM_TAGS")
+    osm_file: Annotated[Path, AfterValidator(Path.expanduser)] | None = Field(
+        None, alias="PLACESCOUT_OSM_FILE"
+    )
+    overpass_url: Origin = Field(
+        HttpUrl("https://overpass-api.de/api/interpreter"), alias="PLACESCOUT_OVERPASS_URL"
+    )
     region: str | None = Field(None, alias="PLACESCOUT_REGION")
     min_lon: float = Field(STUTTGART[0], alias="PLACE_SEARCH_STUTTGART_MIN_LON")
     min_lat: float = Field(STUTTGART[1], alias="PLACE_SEARCH_STUTTGART_MIN_LAT")
@@ -45,6 +56,11 @@ class CrawlSettings(BaseModel):
     refresh_days: float = Field(7, alias="PLACESCOUT_REFRESH_DAYS", gt=0, le=3650)
     tick_minutes: float = Field(15, alias="PLACESCOUT_TICK_MINUTES", gt=0, le=30)
     photos_per_shop: int = Field(10, alias="PLACESCOUT_PHOTOS_PER_SHOP", ge=0, le=10)
+
+    @property
+    def asks_for_osm(self) -> bool:
+        """Tags or an extract imply the source, unless another is named."""
+        return self.source == "osm" or (self.source is None and bool(self.tags or self.osm_file))
 
     @property
     def corners(self) -> tuple[float, float, float, float]:

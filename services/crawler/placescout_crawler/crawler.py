@@ -3,14 +3,16 @@
 import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 import structlog
 
 from placescout_common.clock import Clock, system_clock
-from placescout_common.errors import BadInput, Failure
+from placescout_common.directory import Directory
+from placescout_common.errors import Failure
 from placescout_common.google.client import GoogleClient
 from placescout_common.google.prices import PAGE_SIZE
-from placescout_common.ledger import BudgetSpent
+from placescout_common.ledger import BudgetSpent, Ledger
 from placescout_common.outbox import send_owed
 from placescout_common.storage.table import where
 from placescout_crawler.freshness import Pace
@@ -18,7 +20,7 @@ from placescout_crawler.grid import CellStatus
 from placescout_crawler.missing import ask_about_missing_shops, is_held
 from placescout_crawler.photo_release import recover_lost_photos, release_photos
 from placescout_crawler.preparation import prepare
-from placescout_crawler.progress import DayQuota, Size
+from placescout_crawler.progress import DayQuota, Progress, Size
 from placescout_crawler.purchase import buy_new_shops, refresh_due_shops
 from placescout_crawler.records import Records, in_standing, in_status
 from placescout_crawler.report import Meter, Report
@@ -43,6 +45,10 @@ class Crawler:
     clock: Clock = system_clock
     is_attended: bool = False
     meter: Meter = field(default_factory=Meter)
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.google.ledger
 
     async def tick(
         self,
@@ -72,9 +78,7 @@ class Crawler:
             return tick.report
 
     async def _begin(self, should_stop: Callable[[], bool], may_buy: bool) -> Tick:
-        definition = await self.records.definition()
-        if definition is None:
-            raise BadInput("This directory has no region and query yet. Run `placescout crawl`.")
+        definition = await self.records.existing_definition()
         self.google.start_afresh()
         progress = await self.records.progress()
         progress.purged &= not (self.is_attended and may_buy)
@@ -156,13 +160,20 @@ async def _finish(tick: Tick) -> None:
     if tick.may_buy:
         await recover_lost_photos(tick)
         await release_photos(tick)
-    owing = records.directory.places.pages(where(SWEEP_AT, "<=", tick.now()), order_by=SWEEP_AT)
-    async for places in owing:
-        await send_owed(records.directory, places)
+    await send_all_owed(records.directory, tick.now())
     await _account(tick)
-    progress.last_tick_at = tick.now()
+    await end_tick(records, progress, report, tick.now())
+
+
+async def send_all_owed(directory: Directory, now: datetime) -> None:
+    async for places in directory.places.pages(where(SWEEP_AT, "<=", now), order_by=SWEEP_AT):
+        await send_owed(directory, places)
+
+
+async def end_tick(records: Records, progress: Progress, report: Report, now: datetime) -> None:
+    progress.last_tick_at = now
     progress.last_problem = str(report.problem) if report.problem else None
-    await tick.save_progress()
+    await records.save(progress)
     report.publish()
     log.info("crawl.tick", **report.model_dump(by_alias=False), problem=progress.last_problem)
 

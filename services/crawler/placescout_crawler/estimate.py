@@ -100,6 +100,29 @@ def estimate(
     )
 
 
+def free_estimate(region: Region, shops: int, spending: Spending) -> Estimate:
+    """For OpenStreetMap, whose shops are already in hand once they have been counted."""
+    nothing, (latitude, longitude) = _cost(spending, {}), region.inner_point
+    return Estimate(
+        square_kilometres=round(region.square_kilometres, 2),
+        latitude=round(latitude, 4),
+        longitude=round(longitude, 4),
+        region=str(region),
+        survey_complete=True,
+        shops=shops,
+        shops_to_buy=0,
+        requests=0,
+        days_to_finish=0,
+        now=nothing,
+        photos=nothing,
+        photos_this_month=0,
+        each_month=nothing,
+        budget_dollars=float(spending.budget.dollars),
+        survey_hours=24,
+        refresh_days=1,
+    )
+
+
 def _cost(before: Spending, calls: dict[str, int]) -> Cost:
     after = before.plus(calls)
     return Cost(

@@ -8,6 +8,8 @@ from placescout_common.google.prices import SKUS
 from placescout_common.storage.table import where
 from placescout_crawler.crawler import Crawler
 from placescout_crawler.freshness import schedule
+from placescout_crawler.osm.crawler import OsmCrawler
+from placescout_crawler.osm.overpass import DAY
 from placescout_crawler.photo_release import QUEUED_AT, count_queued
 
 SHOPS = Gauge("crawler_shops", "Shops in business that the crawler keeps fresh")
@@ -28,7 +30,7 @@ CALLS = Gauge("ledger_calls", "This month's calls", ["sku"])
 PAUSED = Gauge("ledger_paused", "1 while spending is paused")
 
 
-async def publish_gauges(crawler: Crawler) -> None:
+async def publish_gauges(crawler: Crawler | OsmCrawler) -> None:
     records, now = crawler.records, crawler.clock()
     directory, progress = records.directory, await records.progress()
     SHOPS.set(progress.size.shops)
@@ -45,19 +47,25 @@ async def publish_gauges(crawler: Crawler) -> None:
         "fetch": await records.oldest_fetch(),
         "queued_photo": queued[0].pipeline.queued_at if queued else None,
     }
+    if isinstance(crawler, OsmCrawler) and not (progress.osm.edition or progress.purged):
+        # An extract is as fresh as its operator wants it, so only Overpass can fall behind.
+        oldest["survey"] = oldest["fetch"] = progress.osm.confirmed_at
     for of, moment in oldest.items():
         OLDEST.labels(of).set((moment or now).timestamp())
     QUEUED.set(await count_queued(directory) if queued else 0)
     DEAD_LETTERS.set(len(await directory.photo_queue.dead_letters()))
 
-    spending = await crawler.google.ledger.spending()
+    spending = await crawler.ledger.spending()
     DOLLARS.labels("billed").set(spending.billed_dollars)
     DOLLARS.labels("list").set(spending.list_dollars)
     DOLLARS.labels("budget").set(float(spending.budget.dollars))
     PAUSED.set(spending.paused)
     for name in SKUS:
         CALLS.labels(name).set(spending.calls.get(name, 0))
-    if definition := progress.prepared_for:
+    if isinstance(crawler, OsmCrawler):
+        INTERVAL.labels("survey").set(DAY.total_seconds())
+        INTERVAL.labels("refresh").set(DAY.total_seconds())
+    elif definition := progress.prepared_for:
         plan = schedule(crawler.pace, definition, progress, spending.budget, now)
         INTERVAL.labels("survey").set(plan.survey_interval.total_seconds())
         INTERVAL.labels("refresh").set(plan.refresh_interval.total_seconds())

@@ -161,7 +161,7 @@ def _hours(value: object) -> Fields:
     if len(spans) > 1 and any(close is None for _, close in spans):
         raise ValueError("only a shop that never closes has no closing time")
     # Google's order varies, and must not look like a change.
-    return {"opening_hours": [_opening(*span) for span in sorted(spans)]}
+    return {"opening_hours": [opening(*span) for span in sorted(spans)]}
 
 
 def _minute(point: _Point) -> int:
@@ -171,7 +171,9 @@ def _minute(point: _Point) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _opening(opens: int, closes: int | None) -> Opening:
+def opening(opens: int, closes: int | None) -> Opening:
+    """From minutes of the week, counted from Monday."""
+
     def time(minute: int) -> str:
         return f"{minute % DAY_MINUTES // 60:02}:{minute % 60:02}"
 
@@ -184,7 +186,12 @@ def _opening(opens: int, closes: int | None) -> Opening:
 
 
 def _payment(value: object) -> Fields:
-    options = PaymentOptions.model_validate({} if value is None else value, extra="ignore")
+    return payment_fields(
+        PaymentOptions.model_validate({} if value is None else value, extra="ignore")
+    )
+
+
+def payment_fields(options: PaymentOptions) -> Fields:
     flags = {method: getattr(options, flag) for flag, method in PAYMENT_METHODS.items()}
     if all(flag is None for flag in flags.values()):
         return {"payment_options": None, "payment_methods": None}

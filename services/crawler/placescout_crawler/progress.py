@@ -39,6 +39,26 @@ class DayQuota(Model):
     """A setting that has changed since then knows better."""
 
 
+class OsmProgress(Model):
+    """Of a directory from OpenStreetMap."""
+
+    read_at: Timestamp = NEVER
+    read_for: Definition | None = None
+    edition: str | None = None
+    """Of the extract that was read last."""
+    confirmed_at: Timestamp | None = None
+    """When a reading was last taken in."""
+    data_of: Timestamp | None = None
+    ignored_data_of: Timestamp | None = None
+    """Set while the last reading is older than the one before."""
+    extent: str | None = None
+    """The name of the extract's extent; None for Overpass."""
+    extent_since: Timestamp = NEVER
+    """A shop fetched since then has been seen in this extent."""
+    unconfirmed: int = 0
+    left_over: int = 0
+
+
 class Progress(Record):
     id: str = "progress"
     prepared_for: Definition | None = None
@@ -56,6 +76,7 @@ class Progress(Record):
     day_quota: DayQuota | None = None
     hold: Hold | None = None
     size: Size = Size()
+    osm: OsmProgress = OsmProgress()
     last_tick_at: Timestamp | None = None
     last_problem: str | None = None
 

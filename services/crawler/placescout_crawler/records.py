@@ -69,6 +69,12 @@ class Records:
             )
         return definition
 
+    async def existing_definition(self) -> Definition:
+        definition = await self.definition()
+        if definition is None:
+            raise BadInput("This directory has no region and query yet. Run `placescout crawl`.")
+        return definition
+
     async def region(self, definition: Definition) -> Region:
         if definition.region_id not in self._loaded_regions:
             data = await self._regions.get(definition.region_id)
@@ -92,8 +98,7 @@ class Records:
             if in_use or stored is None:
                 raise
             # Nothing has been bought, so a mistyped first attempt can simply be corrected.
-            attempt = stored.model_copy(update={"source": wish.source})
-            new = define(replace(wish, replace=True), attempt, stored_region)
+            new = define(replace(wish, replace=True), stored.for_source(wish.source), stored_region)
         if new.same_as(stored):
             return new
         if in_use and keep_if_in_use:

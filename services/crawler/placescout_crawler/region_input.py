@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from os.path import isdir, isfile
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,17 @@ MAX_FILE_BYTES = 50_000_000
 MAX_WIDTH_ACROSS_ANTIMERIDIAN = 90
 """West may lie east of east only for a box this narrow. A wider one has swapped corners."""
 BOX_FORM = "minLon,minLat,maxLon,maxLat, such as 9.038,48.692,9.315,48.866"
+
+
+def is_name(text: str) -> bool:
+    """Whether to look this up. What looks like corners or a file gets their error instead."""
+    text = text.strip()
+    if re.fullmatch(r"relation/\d+", text):
+        return True
+    if re.search(r"^[.~/]|\\|\.\w+$|\d[.,]\d", text) or not any(map(str.isalpha, text)):
+        return False
+    # Biel/Bienne is a town, unless there is a folder Biel.
+    return not (isfile(text) or ("/" in text and isdir(text.split("/")[0])))  # noqa: PTH112, PTH113
 
 
 def read_region(text: str) -> Region:
@@ -66,7 +78,7 @@ def _read_file(path: Path) -> Region:
     except OSError as error:
         raise BadInput(
             f"Cannot read the region file {path}: {error.strerror}. "
-            f"A region is a GeoJSON file or {BOX_FORM}."
+            f"A region is a name, a GeoJSON file or {BOX_FORM}."
         ) from None
     if len(content) > MAX_FILE_BYTES:
         raise BadInput(

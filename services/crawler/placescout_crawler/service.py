@@ -15,6 +15,7 @@ from placescout_common.storage.ports import LeaseHeld
 from placescout_common.waiting import sleep_unless
 from placescout_crawler.crawler import Crawler
 from placescout_crawler.gauges import publish_gauges
+from placescout_crawler.osm.crawler import OsmCrawler
 
 SERVICE = "crawler"
 REQUEST_POLL_SECONDS = 3
@@ -25,7 +26,7 @@ log = structlog.get_logger()
 
 
 async def serve(
-    crawler: Crawler,
+    crawler: Crawler | OsmCrawler,
     interval: timedelta,
     health: Health,
     stop: asyncio.Event,

@@ -1,0 +1,1 @@
+"""OpenStreetMap as a source: from Overpass or from an extract."""

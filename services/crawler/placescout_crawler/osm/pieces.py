@@ -1,0 +1,89 @@
+"""Cuts an extract into pieces that osmium reads one by one."""
+
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import osmium
+
+from placescout_common.errors import BadInput
+
+PIECE_BYTES = 4_000_000
+MAX_BLOCK_BYTES = 32 * 2**20
+MAX_BLOCK_HEADER_BYTES = 64 * 2**10
+MAX_XML_BYTES = 300_000_000
+"""XML cannot be cut, so the positions of all its nodes are held in memory."""
+
+
+class Piece(NamedTuple):
+    content: osmium.io.File | osmium.io.FileBuffer
+    first: tuple[int, int] | None
+    """The rank of the kind, and the id, of its first object. None at the start of the file."""
+    is_sorted: bool = True
+
+
+def pieces_from_the_end(path: Path) -> Iterator[Piece]:
+    """Raises `ValueError` if the file is damaged."""
+    if path.suffix.lower() != ".pbf":
+        if path.stat().st_size > MAX_XML_BYTES:
+            raise BadInput(
+                f"The extract {path} is XML of over {MAX_XML_BYTES // 10**6} MB. Use its .osm.pbf, "
+                "or make one with `osmium cat`."
+            )
+        yield Piece(osmium.io.File(path), None, is_sorted=False)
+        return
+    with path.open("rb") as file:
+        ends = list(_block_ends(file, path.stat().st_size))
+
+        def read(start: int, end: int) -> bytes:
+            file.seek(start)
+            return file.read(end - start)
+
+        header, last = read(0, ends[0]), len(ends) - 1
+        for first in reversed(range(last)):
+            if first and ends[last] - ends[first] < PIECE_BYTES:
+                continue
+            begins = _first_object(header + read(ends[first], ends[first + 1])) if first else None
+            content = header + read(ends[first], ends[last])
+            yield Piece(osmium.io.FileBuffer(content, "pbf"), begins)
+            last = first
+
+
+def _first_object(content: bytes) -> tuple[int, int] | None:
+    for found in osmium.FileProcessor(osmium.io.FileBuffer(content, "pbf")):
+        return "nwr".index(found.type_str()), found.id
+    return None
+
+
+def _block_ends(file: BinaryIO, size: int) -> Iterator[int]:
+    """A block is the length of its header, that header, and as many bytes as its field 3 says."""
+    end = 0
+    while not end or end < size:
+        file.seek(end)
+        (length,) = struct.unpack(">I", file.read(4).ljust(4, b"\xff"))
+        if length > MAX_BLOCK_HEADER_BYTES:
+            raise ValueError("it is cut off, or is no PBF file")
+        end += 4 + length + _data_size(iter(file.read(length)))
+        if end > size:
+            raise ValueError("it is cut off")
+        yield end
+
+
+def _data_size(header: Iterator[int]) -> int:
+    while key := _varint(header):
+        value = _varint(header)
+        if key >> 3 == 3 and value <= MAX_BLOCK_BYTES:
+            return value
+        for _ in zip(range(value), header, strict=False):  # The other fields are strings.
+            pass
+    raise ValueError("it is cut off, or is no PBF file")
+
+
+def _varint(data: Iterator[int]) -> int:
+    value = 0
+    for shift, byte in zip(range(0, 35, 7), data, strict=False):
+        value |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            break
+    return value
