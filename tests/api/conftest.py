@@ -12,6 +12,9 @@ from placescout.settings import Settings
 from placescout.wiring import Wiring, wire
 from placescout_api.context import Context
 from placescout_api.service import answering
+from placescout_common.merge import Facts, create, merge
+from placescout_common.outbox import send_owed
+from placescout_common.place import Address
 
 TOKEN = "an-admin-token-for-tests"
 OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
@@ -33,6 +36,19 @@ class Api:
     async def store(self, *places):
         await self.directory.places.add(places)
         await self.catch_up()
+
+    async def open_shop(self, place_id, district="Süd"):
+        """Stores a place with the event of its opening."""
+        fields = {"latitude": 48, "longitude": 9, "address": Address(sublocality=district)}
+        place = create(Facts(place_id, fields), "google", self.context.clock(), is_opening=True)
+        await self.directory.places.add([place])
+        await self.change(place_id)
+
+    async def change(self, place_id, **fields):
+        """As a crawl would, with the event."""
+        facts, now = Facts(place_id, fields), self.context.clock()
+        changed = await self.directory.places.update([place_id], lambda p: merge(p, facts, now))
+        await send_owed(self.directory, list(changed.values()))
 
     async def catch_up(self):
         await self.context.catch_up()

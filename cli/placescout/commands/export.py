@@ -12,7 +12,7 @@ from placescout.process import run_command
 from placescout.replacing import replacing
 from placescout.settings import Settings
 from placescout.wiring import wire
-from placescout_catalog.exports.export import Export, Format, Order
+from placescout_catalog.exports.export import Export, Format, Order, all_found, all_stored
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
 
@@ -25,11 +25,14 @@ def export(settings: Settings, output: Path | None, options: dict[str, object]) 
 
     async def command(_: asyncio.Event) -> None:
         async with wire(settings) as wiring:
-            await wiring.directory()
-            catalog = await wiring.catalog()
-            async with progress_bar(lambda: ("Reading changes", catalog.follower.applied, None)):
-                await catalog.follower.catch_up()
-            made = Export(catalog.readers, order, system_clock())
+            directory = await wiring.directory()
+            if order.selects_nothing:
+                made = Export(order, all_stored(directory.places))
+            else:
+                catalog = await wiring.catalog()
+                async with progress_bar(lambda: ("Catching up", catalog.follower.applied, None)):
+                    await catalog.follower.catch_up()
+                made = Export(order, all_found(catalog.readers, order, system_clock()))
             with replacing(path) if path else nullcontext(sys.stdout.buffer) as file:
                 async for chunk in made.chunks():
                     file.write(chunk)

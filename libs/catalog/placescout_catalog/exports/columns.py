@@ -28,7 +28,7 @@ def _time(name: str) -> Column:
     return lambda document: datetime.fromisoformat(text) if (text := document.get(name)) else None
 
 
-def _credit(place: Document) -> str | None:
+def credit_of(place: Document) -> str | None:
     return credit.text if (credit := CREDITS.get(place["source"])) else None
 
 
@@ -44,7 +44,7 @@ _WHAT_AND_WHERE: dict[str, Column] = {
     "latitude": _field("latitude"),
     "longitude": _field("longitude"),
 }
-_ORIGIN: dict[str, Column] = {"source": _field("source"), "credit": _credit}
+_ORIGIN: dict[str, Column] = {"source": _field("source"), "credit": credit_of}
 PLACE_COLUMNS: dict[str, Column] = {
     **_WHAT_AND_WHERE,
     "phone": _field("internationalPhoneNumber"),

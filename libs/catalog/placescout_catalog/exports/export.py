@@ -13,16 +13,20 @@ from pydantic_core import from_json
 
 from placescout_catalog.exports.columns import CHANGE_COLUMNS, PLACE_COLUMNS, Column, change_rows
 from placescout_catalog.exports.formats import Csv, GeoJson, JsonLines, Layout, Writer, Xlsx
+from placescout_catalog.public import public_json
 from placescout_catalog.read_model.changes import Change, find_changes
-from placescout_catalog.read_model.overview import find_sources
 from placescout_catalog.read_model.places import find_places
 from placescout_catalog.read_model.readers import Readers
 from placescout_catalog.selection import ChangeSelection, Selection, Sort, Words
-from placescout_common.sources import CREDITS
+from placescout_common.place import Place
 from placescout_common.storage.ports import Document
+from placescout_common.storage.table import Table
 
 BATCH = 500
 CHUNK_BYTES = 2**18
+
+Batch = list[str] | list[Change]
+"""Places as JSON, or changes."""
 
 
 class Format(StrEnum):
@@ -63,34 +67,34 @@ class Order(Selection, ChangeSelection):
         return self
 
     @property
+    def selects_nothing(self) -> bool:
+        return self.model_dump(exclude_defaults=True).keys() <= {"format", "columns", "separator"}
+
+    @property
     def all_columns(self) -> dict[str, Column]:
         return CHANGE_COLUMNS if self.changes else PLACE_COLUMNS
 
 
 class Export:
-    def __init__(self, readers: Readers, order: Order, now: datetime) -> None:
-        self._readers, self._now = readers, now
-        by_id = {"sort": order.sort or (Sort.DISTANCE if order.near else Sort.ID)}
-        self._order = order.of_any_status().model_copy(update=by_id)
+    def __init__(self, order: Order, batches: AsyncIterator[Batch]) -> None:
+        self._order, self._batches = order, batches
         self.count = 0
         """The places or changes so far."""
 
     async def chunks(self) -> AsyncIterator[bytes]:
         order = self._order
         if order.format == Format.JSONL and not order.columns:
-            async for batch in self._batches():
+            async for batch in self._batches:
+                self.count += len(batch)
                 lines = (row if isinstance(row, str) else row.model_dump_json() for row in batch)
                 yield "".join(f"{line}\n" for line in lines).encode()
             return
-        layout = Layout(
-            {name: order.all_columns[name] for name in order.columns or order.all_columns},
-            [CREDITS[s] for s in await self._readers.ask(find_sources) if s in CREDITS],
-            order.separator,
-        )
+        columns = {name: order.all_columns[name] for name in order.columns or order.all_columns}
         # A workbook is written all at once at the end; the other formats as they come.
         with tempfile.TemporaryFile() if order.format == Format.XLSX else BytesIO() as file:
-            writer = WRITERS[order.format](file, layout)
-            async for batch in self._batches():
+            writer = WRITERS[order.format](file, Layout(columns, order.separator))
+            async for batch in self._batches:
+                self.count += len(batch)
                 await asyncio.to_thread(_write, writer, batch)
                 if isinstance(file, BytesIO):
                     yield file.getvalue()
@@ -101,24 +105,33 @@ class Export:
             while chunk := file.read(CHUNK_BYTES):
                 yield chunk
 
-    async def _batches(self) -> AsyncIterator[list[str] | list[Change]]:
-        """Each is a question of its own, so that a slow download holds nothing up."""
-        order, now, ask, after = self._order, self._now, self._readers.ask, None
-        while True:
-            batch: list[str] | list[Change]
-            if order.changes:
-                found = await ask(find_changes, order, order, now, BATCH, after, with_total=False)
-                batch, after = found.changes, found.after
-            else:
-                page = await ask(find_places, order, now, BATCH, after, with_total=False)
-                batch, after = [hit.json for hit in page.hits], page.after
-            self.count += len(batch)
-            yield batch
-            if after is None:
-                return
+
+async def all_stored(places: Table[Place]) -> AsyncIterator[Batch]:
+    """For an order that selects nothing, which so needs no read model."""
+    async for page in places.pages():
+        yield [public_json(place) for place in page if not place.excluded]
 
 
-def _write(writer: Writer, batch: list[str] | list[Change]) -> None:
+async def all_found(readers: Readers, order: Order, now: datetime) -> AsyncIterator[Batch]:
+    """Each batch is a question of its own, so that a slow download holds nothing up."""
+    sort = order.sort or (Sort.DISTANCE if order.near else Sort.ID)
+    order, after = order.of_any_status().model_copy(update={"sort": sort}), None
+    while True:
+        if order.changes:
+            found = await readers.ask(
+                find_changes, order, order, now, BATCH, after, with_total=False
+            )
+            yield found.changes
+            after = found.after
+        else:
+            page = await readers.ask(find_places, order, now, BATCH, after, with_total=False)
+            yield [hit.json for hit in page.hits]
+            after = page.after
+        if after is None:
+            return
+
+
+def _write(writer: Writer, batch: Batch) -> None:
     rows: list[Document] = []
     for item in batch:
         rows += [from_json(item)] if isinstance(item, str) else change_rows(item)

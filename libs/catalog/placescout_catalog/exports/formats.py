@@ -11,9 +11,8 @@ from typing import BinaryIO, Protocol
 
 from pydantic_core import to_json
 
-from placescout_catalog.exports.columns import Cell, Column
+from placescout_catalog.exports.columns import Cell, Column, credit_of
 from placescout_common.errors import BadInput
-from placescout_common.sources import Credit
 from placescout_common.storage.ports import Document
 
 XLSX_ROWS = 1_048_576
@@ -25,7 +24,6 @@ FIGURES = re.compile(r"[+0][\d ()./-]+|\d{12,}")
 @dataclass(frozen=True)
 class Layout:
     columns: Mapping[str, Column]
-    credits: Sequence[Credit]
     separator: str = ","
 
     def cells(self, row: Document) -> dict[str, Cell]:
@@ -52,8 +50,8 @@ class JsonLines:
 class GeoJson:
     def __init__(self, file: BinaryIO, layout: Layout) -> None:
         self._file, self._layout, self._comma = file, layout, b"\n"
-        attribution = to_json("; ".join(credit.text for credit in layout.credits))
-        file.write(b'{"type":"FeatureCollection","attribution":%s,"features":[' % attribution)
+        self._credits: set[str | None] = set()
+        file.write(b'{"type":"FeatureCollection","features":[')
 
     def write(self, rows: Sequence[Document]) -> None:
         for row in rows:
@@ -61,9 +59,11 @@ class GeoJson:
             feature = {"type": "Feature", "geometry": point, "properties": self._layout.cells(row)}
             self._file.write(self._comma + to_json(feature))
             self._comma = b",\n"
+            self._credits.add(credit_of(row))
 
     def finish(self) -> None:
-        self._file.write(b"\n]}\n")
+        attribution = to_json("; ".join(sorted(filter(None, self._credits))))
+        self._file.write(b'\n],"attribution":%s}\n' % attribution)
 
 
 class Csv:

@@ -42,7 +42,7 @@ def find_clusters(
     cells = db.execute(
         f"""SELECT count(*), avg(latitude), avg(longitude),
             min(longitude), min(latitude), max(longitude), max(latitude), group_concat(n)
-        FROM places WHERE {where} GROUP BY map_x >> {shift}, map_y >> {shift}""",
+        FROM {where.rows} GROUP BY map_x >> {shift}, map_y >> {shift}""",
         where.values,
     ).fetchall()
     return [

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -17,56 +17,67 @@ from placescout_common.box import Box
 from placescout_common.folding import fold
 
 FEW = 2000
-"""Up to this many rows are fetched by number. For more, reading the whole table is faster."""
+"""Up to this many rows are fetched by number. For more, reading an index through is faster."""
+BY_NUMBER = "NOT INDEXED"
+BY_FACTS = "INDEXED BY places_facts"
+BY_DISTRICT = "INDEXED BY places_district"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Conditions:
-    """A `+` before a column keeps SQLite off its index, which is slow for many matches."""
-
-    tests: list[str] = field(default_factory=list)
-    values: list[object] = field(default_factory=list)
+    tests: tuple[str, ...] = ()
+    values: tuple[object, ...] = ()
+    way: str = BY_FACTS
+    """The fastest way to the matches. SQLite cannot tell, as it never sees how many there are."""
+    total: int | None = None
+    """How many match, where that is known already."""
 
     def __str__(self) -> str:
-        return " AND ".join(self.tests) or "1"
+        return " AND ".join(self.tests)
+
+    @property
+    def rows(self) -> str:
+        return f"places {self.way} WHERE {self}"
 
     def also(self, test: str, *values: object) -> "Conditions":
-        return Conditions([*self.tests, test], [*self.values, *values])
+        return Conditions((*self.tests, test), (*self.values, *values), self.way)
 
     def among(self, numbers: str) -> "Conditions":
-        return self.also("n IN (SELECT value FROM json_each(?))", f"[{numbers}]")
+        narrowed = self.also("n IN (SELECT value FROM json_each(?))", f"[{numbers}]")
+        return replace(narrowed, way=BY_NUMBER)
 
-    def inside(self, db: sqlite3.Connection, boxes: Sequence[Box], most: int = FEW) -> "Conditions":
-        """The R*Tree rounds outward, so the exact test is made in any case."""
-        edges = [edge for box in boxes for edge in (box.south, box.north, box.west, box.east)]
-        exact = " OR ".join(["latitude BETWEEN ? AND ? AND longitude BETWEEN ? AND ?"] * len(boxes))
-        tree = "SELECT n FROM points WHERE north >= ? AND south <= ? AND east >= ? AND west <= ?"
-        count, numbers = numbers_of(
-            db, f"{' UNION ALL '.join([tree] * len(boxes))} LIMIT {most + 1}", edges
-        )
-        return (self.among(numbers) if count <= most else self).also(f"({exact})", *edges)
+    def inside(self, db: sqlite3.Connection, boxes: Sequence[Box]) -> "Conditions":
+        """Boxes side by side. The R*Tree rounds outward, so the exact test is made in any case."""
+        tree = "SELECT n FROM points WHERE east >= ? AND north >= ? AND west <= ? AND south <= ?"
+        sql = f"{' UNION ALL '.join([tree] * len(boxes))} LIMIT {FEW + 1}"
+        count, numbers = numbers_of(db, sql, [edge for box in boxes for edge in box])
+        across = " OR ".join(["longitude BETWEEN ? AND ?"] * len(boxes))
+        edges = [*boxes[0].span(1), *(edge for box in boxes for edge in box.span(0))]
+        where = self.among(numbers) if count <= FEW else self
+        return where.also(f"latitude BETWEEN ? AND ? AND ({across})", *edges)
 
-    def within(
-        self, db: sqlite3.Connection, point: Point, metres: float, most: int = FEW
-    ) -> "Conditions":
-        near = self.inside(db, point.surroundings(metres), most)
+    def within(self, db: sqlite3.Connection, point: Point, metres: float) -> "Conditions":
+        near = self.inside(db, point.surroundings(metres))
         return near.also(f"{chord_from(point)} <= ?", squared_chord(metres))
 
 
 def conditions_of(db: sqlite3.Connection, selection: Selection, now: datetime) -> Conditions:
-    where = Conditions()
+    codes = ", ".join(str(STATUS_CODES[status]) for status in selection.statuses)
+    where = Conditions().also(f"status IN ({codes})")
     if selection.q:
         sql = "SELECT rowid AS n FROM words WHERE words MATCH ?"
-        count, numbers = numbers_of(db, sql, [search_expression(selection.q)])
+        count, numbers = numbers_of(db, sql, [search_expression(selection.q, selection.statuses)])
         where = where.among(numbers) if count <= FEW else _marked(where, "n", numbers)
+        where = replace(where, total=count)
     if selection.bbox:
         where = where.inside(db, read_boxes(selection.bbox))
     if (point := selection.point) and selection.radius:
         where = where.within(db, point, selection.radius)
     if selection.district:
         where = where.also("district = ?", fold(selection.district))
+        where = replace(where, way=BY_DISTRICT) if where.way == BY_FACTS else where
     if selection.source:
-        where = where.also("+source = ?", selection.source.lower())
+        where = where.also("source = ?", selection.source.lower())
     for flag in ("open_late", "vegetarian", "takeout", "delivery"):
         if (wanted := getattr(selection, flag)) is not None:
             where = where.also(f"{flag} = ?", wanted)
@@ -76,8 +87,7 @@ def conditions_of(db: sqlite3.Connection, selection: Selection, now: datetime) -
         where = where.also("rating >= ?", selection.min_rating)
     if selection.open_at:
         where = _marked(where, "schedule", _open_schedules(db, selection.moment(now)))
-    codes = [STATUS_CODES[status] for status in selection.statuses]
-    return where.also(f"({' OR '.join(f'+status = {code}' for code in codes)})")
+    return where
 
 
 def chord_from(point: Point) -> str:

@@ -43,26 +43,20 @@ class Follower:
     _database: Database
     _lock: filelock.AsyncFileLock
     _feeds: list[_Feed]
-    _timer: Callable[[], float]
+    timer: Callable[[], float] = time.monotonic
     _is_checked: bool = False
     applied: int = field(default=0, init=False)
     """How many changes have been read, for a progress bar."""
 
     @classmethod
-    async def open(
-        cls,
-        directory: Directory,
-        database: Database,
-        path: Path,
-        timer: Callable[[], float] = time.monotonic,
-    ) -> "Follower":
+    async def open(cls, directory: Directory, database: Database, path: Path) -> "Follower":
         writers = {PLACES: write_place, EVENTS: write_event, SNAPSHOTS: write_snapshot}
         feeds = [
             _Feed(container.name, await directory.backend.documents(container), write)
             for container, write in writers.items()
         ]
         lock = filelock.AsyncFileLock(path.with_suffix(".following"), run_in_executor=False)
-        return cls(directory, database, lock, feeds, timer)
+        return cls(directory, database, lock, feeds)
 
     async def catch_up(self) -> None:
         async with self._lock:
@@ -83,22 +77,20 @@ class Follower:
 
     async def _follow(self, feed: _Feed) -> None:
         """All changes before the floor are in. Those from it on are read again each time."""
-        began = self._timer()
+        began = self.timer()
         floor, newest = before = await self._position(feed)
         behind = floor, ""
         while changes := await feed.documents.changed_since(*behind, PAGE):
             behind = changes[-1].second, changes[-1].id
             newest = max(newest, changes[-1].second)
             # Seconds of the store and of this machine are never compared, only durations.
-            floor = max(
-                floor, changes[-1].second - OVERLAP_SECONDS - int(self._timer() - began) - 1
-            )
+            floor = max(floor, changes[-1].second - OVERLAP_SECONDS - int(self.timer() - began) - 1)
             await self._database.transact(partial(_apply, feed, changes, floor, newest))
             self.applied += len(changes)
             if len(changes) < PAGE:
                 break
         if newest != feed.newest_seen[0]:
-            feed.newest_seen = newest, self._timer()
+            feed.newest_seen = newest, self.timer()
         elif began - feed.newest_seen[1] > OVERLAP_SECONDS and newest >= before[0]:
             await self._database.transact(partial(_apply, feed, [], newest + 1, newest))
 

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
@@ -23,7 +23,6 @@ from placescout_common.place import Place
 
 COLUMNS = {Sort.NAME: "by_name", Sort.RATING: "by_rating", Sort.NEWEST: "by_newest", Sort.ID: "id"}
 RINGS_METRES = (250, 1000, 4000, 16_000, 64_000)
-MOST_IN_A_RING = 10_000
 
 Row = tuple[int, str | float, str]
 """A place's number, its sort key and its id."""
@@ -74,13 +73,15 @@ def find_places(
 ) -> Page:
     """Few matches are sorted. Of many, the first are read off an index."""
     where, order = conditions_of(db, selection, now), selection.order
-    sql = f"SELECT n FROM places WHERE {where}"
-    total, numbers = numbers_of(db, f"{sql} LIMIT {FEW + 1}", where.values)
+    total = where.total
+    if total is None:
+        sql = f"SELECT n FROM {where.rows} LIMIT {FEW + 1}"
+        total, numbers = numbers_of(db, sql, where.values)
+        if total <= FEW:
+            where = Conditions().among(numbers)
+        elif with_total:
+            (total,) = db.execute(f"SELECT count(*) FROM {where.rows}", where.values).fetchone()
     are_few = total <= FEW
-    if are_few:
-        where = Conditions().among(numbers)
-    elif with_total:
-        (total,) = db.execute(f"SELECT count(*) FROM ({sql})", where.values).fetchone()
 
     behind = None
     if after:
@@ -92,17 +93,18 @@ def find_places(
         order = Sort.NAME
     key = _sort_key(selection, order)
     if behind:
-        where = where.also(f"({'+' * are_few}{key}, id) > (?, ?)", *behind)
+        where = where.also(f"({key}, id) > (?, ?)", *behind)
+    if not are_few and order in COLUMNS:
+        where = replace(where, way=f"INDEXED BY places_{key}")
 
     def first_rows(where: Conditions) -> list[Row]:
-        by = f"+{key}" if are_few else key
-        sql = f"SELECT n, {key}, id FROM places WHERE {where} ORDER BY {by}, id LIMIT ?"
+        sql = f"SELECT n, {key}, id FROM {where.rows} ORDER BY 2, 3 LIMIT ?"
         return db.execute(sql, [*where.values, limit + 1]).fetchall()
 
     rows: list[Row] = []
     if order == Sort.DISTANCE and not are_few and (point := selection.point):
         for metres in RINGS_METRES:
-            if len(rows := first_rows(where.within(db, point, metres, MOST_IN_A_RING))) > limit:
+            if len(rows := first_rows(where.within(db, point, metres))) > limit:
                 break
     if len(rows) <= limit:
         rows = first_rows(where)

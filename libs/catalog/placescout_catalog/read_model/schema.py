@@ -8,7 +8,6 @@ VERSION = 1
 STATEMENTS = (
     "CREATE TABLE built (epoch TEXT NOT NULL)",
     "CREATE TABLE positions (container TEXT PRIMARY KEY, floor INTEGER, newest INTEGER)",
-    # Whatever a filter tests stands here, narrow and in front, since a count reads every row.
     """CREATE TABLE places (
         n INTEGER PRIMARY KEY, status INTEGER, latitude REAL, longitude REAL, schedule INTEGER,
         open_late INTEGER, payment INTEGER, vegetarian INTEGER, takeout INTEGER, delivery INTEGER,
@@ -20,13 +19,17 @@ STATEMENTS = (
     "CREATE INDEX places_by_name ON places (by_name, id)",
     "CREATE INDEX places_by_rating ON places (by_rating, id)",
     "CREATE INDEX places_by_newest ON places (by_newest, id)",
-    "CREATE INDEX places_status ON places (status)",
+    # A count reads this and not the table, which is much wider.
+    """CREATE INDEX places_facts ON places (
+        status, latitude, longitude, schedule, open_late, payment, vegetarian, takeout, delivery,
+        rating, source, map_x, map_y
+    )""",
     "CREATE INDEX places_district ON places (district, status, district_label)",
     "CREATE INDEX places_source ON places (source)",
     "CREATE TABLE documents (n INTEGER PRIMARY KEY, json TEXT)",
     "CREATE VIRTUAL TABLE points USING rtree (n, west, east, south, north)",
     """CREATE VIRTUAL TABLE words USING fts5 (
-        text, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0, prefix = '1 2'
+        text, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
     )""",
     # Many shops keep the same hours.
     "CREATE TABLE schedules (n INTEGER PRIMARY KEY, zone TEXT, week TEXT, UNIQUE (zone, week))",

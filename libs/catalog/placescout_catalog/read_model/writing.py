@@ -117,7 +117,7 @@ def _words(place: Place) -> str:
     address = place.address or Address()
     parts = address.street_address, address.postal_code, address.locality, address.sublocality
     text = " ".join(filter(None, parts)) or place.formatted_address
-    return indexed_text(place.name or "", text or "")
+    return indexed_text(place.name or "", text or "", place.status)
 
 
 def _schedule(db: sqlite3.Connection, place: Place, week: Week | None) -> int | None:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from placescout_api.context import Here
-from placescout_catalog.exports.export import Export, Format, Order
+from placescout_catalog.exports.export import Export, Format, Order, all_found
 
 MEDIA_TYPES = {
     Format.JSONL: "application/jsonl",
@@ -27,7 +27,7 @@ async def export(context: Here, order: Annotated[Order, Query()]) -> StreamingRe
     """The same bytes as `placescout export`. Closed shops are in it unless `status` is given."""
     name = f"{'changes' if order.changes else 'places'}.{order.format}"
     return StreamingResponse(
-        Export(context.readers, order, context.clock()).chunks(),
+        Export(order, all_found(context.readers, order, context.clock())).chunks(),
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
         media_type=MEDIA_TYPES[order.format],
     )

@@ -13,7 +13,7 @@ from placescout_api.context import Context, Here
 from placescout_api.paging import Paging, next_page
 from placescout_api.problems import Problem
 from placescout_api.shapes import FeatureCollection, PlacePage, PublicPlace
-from placescout_catalog.exports.export import Export, Format, Order
+from placescout_catalog.exports.export import Export, Format, Order, all_found
 from placescout_catalog.geometry import Point
 from placescout_catalog.read_model.clusters import Cluster, find_clusters
 from placescout_catalog.read_model.places import Hit, find_place, find_places
@@ -64,7 +64,9 @@ async def all_places(context: Here, query: Annotated[Selection, Query()]) -> Res
     """Every match, with a few of its fields. `/api/export` has the others."""
     asked = query.model_dump() | {"status": query.statuses}
     order = Order(**asked, format=Format.GEOJSON, columns=MAP_COLUMNS)
-    return GeoJsonResponse(Export(context.readers, order, context.clock()).chunks())
+    return GeoJsonResponse(
+        Export(order, all_found(context.readers, order, context.clock())).chunks()
+    )
 
 
 @router.get("/clusters")

@@ -1,0 +1,1 @@
+"""Times the API and the exports, beside Datasette."""

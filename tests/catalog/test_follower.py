@@ -1,0 +1,97 @@
+import shutil
+from contextlib import AsyncExitStack
+
+import pytest
+
+from placescout_catalog.catalog import open_catalog
+from placescout_catalog.read_model.follower import OVERLAP_SECONDS
+from placescout_catalog.read_model.places import find_places
+from placescout_catalog.selection import Selection
+from placescout_common.directory import PLACES, Directory
+from placescout_common.storage.embedded import open_embedded
+from placescout_common.storage.ports import Write
+from tests.places import make_place, varied_places
+
+
+async def names(catalog, **selection):
+    await catalog.follower.catch_up()
+    page = await catalog.readers.ask(find_places, Selection(**selection), None, 2000)
+    return [hit.place.name for hit in page.hits]
+
+
+@pytest.fixture
+async def stack():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+async def directory(stack, tmp_path, clock):
+    return await Directory.open(
+        await stack.enter_async_context(open_embedded(tmp_path, clock=clock))
+    )
+
+
+@pytest.fixture
+def follow(stack, tmp_path):
+    return lambda store: stack.enter_async_context(open_catalog(store, tmp_path / "catalog.sqlite"))
+
+
+async def test_changes_and_deletions_arrive_on_each_back_end(directory, azure_or_none, follow):
+    if azure_or_none:
+        directory = await Directory.open(await azure_or_none.open())
+    catalog = await follow(directory)
+    await directory.places.add(
+        [make_place("z", "Alt"), make_place("y", "Weg"), make_place("x", "X")]
+    )
+    assert await names(catalog) == ["Alt", "Weg", "X"]
+
+    await directory.places.add([make_place("a", "Dazu")])
+    await directory.places.assign(["z"], name="Neu", latitude=50)
+    await directory.places.assign(["x"], excluded=True)
+    await directory.places.delete(["y"])
+    assert await names(catalog) == ["Dazu", "Neu"]
+    assert await names(catalog, q="alt") == []
+    assert await names(catalog, bbox="9,49,10,51") == ["Neu"]
+
+
+async def test_a_quiet_store_is_not_read_again_and_a_clock_set_back_hides_nothing(
+    directory, follow, clock
+):
+    catalog = await follow(directory)
+    catalog.follower.timer = lambda: clock().timestamp()
+    await directory.places.add(varied_places(600))
+    assert len(await names(catalog, status=["all"])) == 600
+    clock.advance(seconds=OVERLAP_SECONDS + 1)
+    await catalog.follower.catch_up()
+
+    before = catalog.follower.applied
+    clock.advance(days=-3)
+    await directory.places.add([make_place("late", "Spätling")])
+    assert await names(catalog, q="spatling") == ["Spätling"]
+    assert catalog.follower.applied == before + 1
+
+
+async def test_a_document_that_another_program_broke_costs_only_itself(directory, follow):
+    documents = await directory.backend.documents(PLACES)
+    await documents.put([Write("junk", '{"id": "junk", "latitude": "north"}', None)])
+    await directory.places.add([make_place("a", "Heil")])
+    assert await names(await follow(directory)) == ["Heil"]
+
+
+async def test_another_or_an_older_store_in_the_same_folder_is_followed_anew(tmp_path, follow):
+    store, copy = tmp_path / "placescout.sqlite", tmp_path / "copy"
+
+    async def after_adding(name):
+        async with open_embedded(tmp_path) as backend:
+            directory = await Directory.open(backend)
+            await directory.places.add([make_place(name, name)] if name else [])
+            return await names(await follow(directory))
+
+    await after_adding("first")
+    shutil.copy(store, copy)
+    assert await after_adding("second") == ["first", "second"]
+    shutil.copy(copy, store)
+    assert await after_adding(None) == ["first"]
+    store.unlink()
+    assert await after_adding("other") == ["other"]
