@@ -5,77 +5,26 @@ import io
 import json
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
-import aiohttp
 import pytest
 from PIL import Image
 
-from placescout_classifier.classifier import MOST_POSTPONEMENTS, Classifier
-from placescout_classifier.labelling import Labeller
-from placescout_classifier.patch import moved_to, patch_photo
+from placescout_classifier.classifier import MOST_POSTPONEMENTS
+from placescout_classifier.patch import moved_to
 from placescout_classifier.pictures import MAX_BYTES
-from placescout_classifier.supply import WASTED_IN_A_ROW, Supply
+from placescout_classifier.supply import WASTED_IN_A_ROW
 from placescout_common.budget import Budget
 from placescout_common.errors import Outage
+from placescout_common.gallery import patch_photo
 from placescout_common.google.errors import KeyRejected
-from placescout_common.health import Health
 from placescout_common.place import PhotoState
-from placescout_common.worker import Poison, Worker
-from placescout_crawler.freshness import Pace
+from placescout_common.worker import Poison
 from placescout_simulator import Behaviour, generate_city
-from tests.rig import Rig, take_all
-
-
-def picture(colour):
-    data = io.BytesIO()
-    Image.new("RGB", (800, 600), colour).save(data, "PNG")
-    return data.getvalue()
-
-
-def by_colour(image):
-    return ("discard" if image.getpixel((0, 0)) == (0, 0, 0) else "food"), 0.9
-
-
-@dataclass
-class Kitchen:
-    rig: Rig
-    classifier: Classifier
-    shop_id: str
-
-    @property
-    def queue(self):
-        return self.rig.directory.photo_queue
-
-    async def drain(self):
-        classifier = self.classifier
-        worker = Worker("test", self.queue, classifier.handle, classifier.give_up, 5, Health())
-        await worker.run(asyncio.Event(), drain=True)
-
-    async def photos(self):
-        return (await self.rig.place(self.shop_id)).photos
-
-    async def states(self):
-        return sorted(photo.state for photo in await self.photos())
-
-    async def announcements(self):
-        return await take_all(self.rig.directory.shop_queue)
-
-
-@pytest.fixture
-async def kitchen(make_rig):
-    """One shop whose three photos are queued."""
-    (shop,) = generate_city(1)
-    rig = await make_rig([replace(shop, photos=3)], pace=Pace())
-    for index in range(3):
-        rig.sim.picture_overrides[shop.id, index] = picture("red")
-    await rig.tick()
-    async with aiohttp.ClientSession() as session:
-        supply = Supply(rig.directory, rig.crawler.google, session, rig.clock)
-        classifier = Classifier(rig.directory, supply, Labeller("colours", by_colour), rig.clock)
-        yield Kitchen(rig, classifier, shop.id)
+from tests.classifier.kitchen import by_colour, picture
+from tests.rig import take_all
 
 
 async def test_photos_are_stored_and_labelled_and_a_discarded_one_keeps_a_thumbnail(kitchen):
@@ -94,6 +43,24 @@ async def test_photos_are_stored_and_labelled_and_a_discarded_one_keeps_a_thumbn
     assert len(await kitchen.announcements()) == 1
     assert (await kitchen.rig.tick(refresh_all=True)).photos_queued == 0
     assert await kitchen.announcements() == []
+
+
+async def test_with_unproven_classes_a_discarded_photo_keeps_its_bytes(kitchen):
+    kitchen.classifier.labeller = by_colour(shrink=False, red="discard")
+    await kitchen.drain()
+    for photo in await kitchen.photos():
+        assert (photo.category, photo.thumbnail) == ("discard", False)
+        assert await kitchen.rig.directory.photos.get(photo.id) == picture("red")
+
+
+async def test_a_smaller_copy_is_marked_and_the_best_pictures_are_chosen(kitchen):
+    kitchen.serve(picture("red", 1, (400, 300)), picture("red", 1), picture("blue", 2))
+    await kitchen.drain()
+    shop = await kitchen.shop()
+    copy, food, front = shop.photos
+    assert [photo.duplicate_of for photo in (copy, food, front)] == [food.id, None, None]
+    assert (shop.best_photos.food, shop.best_photos.storefront) == (food.id, front.id)
+    assert food.prompts_version == kitchen.classifier.labeller.classes.cues.version
 
 
 async def test_repeated_and_racing_messages_buy_once_and_announce_once(kitchen):

@@ -129,7 +129,7 @@ def test_damage_gives_a_picture_or_a_refusal_and_never_another_error(file_format
 
 @pytest.mark.parametrize(("size", "small"), [((640, 480), (160, 120)), ((1, 3000), (1, 160))])
 def test_a_thumbnail_is_a_small_jpeg_without_metadata(size, small):
-    data = thumbnail(decode(encoded(PHOTO.resize(size), "JPEG", comment="by Erika")))
+    data = thumbnail(encoded(PHOTO.resize(size), "JPEG", comment="by Erika"))
     image = Image.open(io.BytesIO(data))
     assert (image.format, image.size) == ("JPEG", small)
     assert b"Erika" not in data

@@ -11,14 +11,14 @@ import pytest
 from filelock import FileLock
 
 from placescout_classifier.pictures import decode
-from placescout_classifier.siglip import ModelUnavailable, default_folder, load
+from placescout_classifier.siglip import ModelUnavailable, default_folder, load, preparation
 from placescout_classifier.siglip.checkpoint import REVISION
 from placescout_classifier.siglip.files import ModelFiles
-from placescout_classifier.siglip.preparation import prepare
-from placescout_classifier.siglip.prompts import Prompts, packaged_prompts
+from placescout_classifier.siglip.prompts import Prompts
 from placescout_simulator.pictures import draw
 
 MENU = decode(draw("menu", 1)).image
+OWN = Prompts.of({"a list of prices": "menu", "a dog": "pet"})
 
 
 class WrongHub(ThreadingHTTPServer):
@@ -64,46 +64,64 @@ def hub(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def empty(tmp_path):
-    return ModelFiles(tmp_path / "models", packaged_prompts().version)
+def empty(tmp_path, prompts):
+    return ModelFiles(tmp_path / "models", prompts.version)
 
 
 @pytest.fixture
-def prepared(model, empty):
+def prepared(classify, empty):
     """A copy of the real model folder, for a test to spoil."""
     shutil.copytree(ModelFiles(default_folder(), empty.prompts_version).root, empty.root)
     yield empty
     shutil.rmtree(empty.folder)
 
 
-def test_a_copied_folder_loads_without_a_request_or_a_write(model, prepared, hub):
+def test_a_copied_folder_loads_without_a_request_or_a_write(classify, cues, prompts, prepared, hub):
     prepared.lock.unlink(missing_ok=True)
     before = set(prepared.folder.rglob("*"))
-    copy = load(prepared.folder)
-    assert (copy.name, copy.classify(MENU)) == (model.name, model.classify(MENU))
+    assert cues.verdict(load(prepared.folder, prompts).odds(MENU)) == classify(draw("menu", 1))
     assert set(prepared.folder.rglob("*")) == before
     assert hub.requests == []
 
 
-def test_changed_prompts_are_embedded_without_the_hub(model, prepared, hub, monkeypatch):
-    prompts = Prompts(("food", "place"), ("a list of prices", "a dog"))
-    prepare(ModelFiles(prepared.folder, prompts.version), prompts)
-    monkeypatch.setattr("placescout_classifier.siglip.loading.packaged_prompts", lambda: prompts)
-    changed = load(prepared.folder)
-    assert changed.classify(MENU)[0] == "food"
-    assert changed.name != model.name
-    assert hub.requests == []
+def test_own_prompts_work_without_the_hub_in_a_folder_that_takes_no_writes(prepared, hub):
+    # Permissions would not stop root.
+    prepared.lock.unlink(missing_ok=True)
+    prepared.lock.mkdir()
+    before = set(prepared.folder.rglob("*"))
+    assert load(prepared.folder, OWN).odds(MENU) == pytest.approx([1, 0], abs=0.01)
+    assert (set(prepared.folder.rglob("*")), hub.requests) == (before, [])
 
 
-def test_two_loads_at_once_finish_what_a_killed_run_left(model, prepared, hub):
-    prepared.prompt_embeddings.unlink()
+def test_two_loads_at_once_finish_what_a_killed_run_left(prepared, hub):
     prepared.scratch.mkdir(exist_ok=True)
     (prepared.scratch / "half-a-download").write_bytes(b"half")
     with ThreadPoolExecutor(2) as pool:
-        models = list(pool.map(load, [prepared.folder] * 2))
-    assert [each.classify(MENU)[0] for each in models] == ["menu", "menu"]
+        models = list(pool.map(load, [prepared.folder] * 2, [OWN] * 2))
+    assert [each.odds(MENU)[0] for each in models] == [1, 1]
+    assert ModelFiles(prepared.folder, OWN.version).are_ready()
     assert not prepared.scratch.exists()
     assert hub.requests == []
+
+
+def test_of_two_first_uses_at_once_only_one_downloads(empty, monkeypatch):
+    both_found_nothing, downloads, alone_in = threading.Barrier(2), [], preparation._alone_in
+
+    def together(files):
+        both_found_nothing.wait(30)
+        return alone_in(files)
+
+    def download(files):
+        downloads.append(files)
+        for path in (files.vocabulary, files.text_tower, files.image_tower):
+            files.publish(path, b"converted")
+
+    monkeypatch.setattr(preparation, "_alone_in", together)
+    monkeypatch.setattr(preparation, "_download_and_convert", download)
+    monkeypatch.setattr(preparation, "_embed", lambda *_: b"embedded")
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(preparation.prepare, [empty] * 2, [OWN] * 2))
+    assert (len(downloads), empty.are_ready()) == (1, True)
 
 
 def test_killing_the_caller_stops_the_download_and_frees_the_folder(empty, hub):
@@ -120,13 +138,13 @@ def test_killing_the_caller_stops_the_download_and_frees_the_folder(empty, hub):
 
 
 @pytest.mark.parametrize("name", ["image_tower", "prompt_embeddings"])
-def test_a_damaged_file_is_named_rather_than_used(prepared, name):
+def test_a_damaged_file_is_named_rather_than_used(prepared, prompts, name):
     path = getattr(prepared, name)
     with path.open("r+b") as file:
         file.seek(100_000)
         file.write(b"damage")
     with pytest.raises(ModelUnavailable, match=r"is damaged\. Delete it") as raised:
-        load(prepared.folder)
+        load(prepared.folder, prompts)
     assert str(path) in str(raised.value)
 
 
@@ -160,4 +178,4 @@ def test_a_full_disk_is_reported_before_downloading(empty, monkeypatch):
     full = shutil.disk_usage(empty.folder.parent)._replace(free=5_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
     with pytest.raises(ModelUnavailable, match="too full, with 5 MB free"):
-        prepare(empty, packaged_prompts())
+        preparation.prepare(empty, OWN)
