@@ -10,6 +10,7 @@ import shapely
 from placescout.classifying import class_names
 from placescout import crawling
 from placescout.listening import listen
+from placescout.listing import open_lists
 from placescout.settings import Settings
 from placescout.wiring import Wiring
 from placescout_api.context import Context, Operations, Options, Scope
@@ -64,6 +65,7 @@ async def open_context(wiring: Wiring, listener: socket.socket) -> Context:
         operations=Operations(
             scope, lambda: crawling.read_status(wiring), cells, requeue, class_names(wiring.settings)
         ),
+        lists=await open_lists(wiring),
         options=options,
         clock=system_clock,
     )

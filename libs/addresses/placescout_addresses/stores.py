@@ -1,7 +1,7 @@
-"""The containers of address lists and of geocoding."""
+"""The stores of address lists and of geocoding."""
 
 from placescout_common.storage.ports import Container
 
-LIST_ROWS = Container("ListRows", indexes=(("waitsFor",), ("listName",), ("locatedBy",)))
-GEOCODES = Container("Geocodes", indexes=(("dueAt",), ("failedUntil",), ("foundBy",)))
+LIST_ROWS = Container("ListRows", indexes=(("isOpen",),))
+GEOCODES = Container("Geocodes", indexes=(("dueAt",), ("failure", "failedUntil"), ("isNews",)))
 REPORTS = "reports"

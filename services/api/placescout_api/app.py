@@ -8,7 +8,7 @@ from fastapi.middleware.gzip import GZipMiddleware
 from placescout_api.context import Context
 from placescout_api.guard import Guard
 from placescout_api.problems import handle_problems
-from placescout_api.routes import changes, directory, exports, operator, places, statistics
+from placescout_api.routes import changes, directory, exports, lists, operator, places, statistics
 
 
 def create_app(context: Context) -> FastAPI:
@@ -22,6 +22,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(exports.router)
     app.include_router(directory.router)
     app.include_router(operator.router)
+    app.include_router(lists.router)
     app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=1)
     app.add_middleware(Guard, context=context)
     return app

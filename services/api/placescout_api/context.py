@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from pydantic import BaseModel
 
+from placescout_addresses.lists import Lists
 from placescout_catalog.read_model.readers import Readers
 from placescout_common.clock import Clock
 from placescout_common.directory import Directory
@@ -52,6 +53,7 @@ class Context:
     catch_up: Callable[[], Awaitable[None]]
     """Whoever writes calls this, so that the next page shows it."""
     operations: Operations
+    lists: Lists
     options: Options
     clock: Clock
     scope: Scope = field(default_factory=Scope)

@@ -64,7 +64,7 @@ async def test_every_field_is_booked_as_the_simulator_bills_it(make_rig):
     assert (await google.ledger.spending()).list_dollars == pytest.approx(
         rig.sim.bill.list_dollars()
     )
-    assert set(rig.sim.bill.calls) == set(SKUS) - {"photo"}
+    assert set(rig.sim.bill.calls) == set(SKUS) - {"photo", "geocoding"}
 
 
 async def test_server_errors_are_retried_and_not_booked(make_rig):

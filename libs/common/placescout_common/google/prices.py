@@ -31,7 +31,8 @@ DETAILS_TIERS = (
     Sku("details_atmosphere", 25, 1000),
 )
 PHOTO = Sku("photo", 7, 1000)
-SKUS = {sku.name: sku for sku in (*SEARCH_TIERS, *DETAILS_TIERS, PHOTO)}
+GEOCODING = Sku("geocoding", 5, 10_000)
+SKUS = {sku.name: sku for sku in (*SEARCH_TIERS, *DETAILS_TIERS, PHOTO, GEOCODING)}
 
 FIELDS_BY_TIER = (
     ("id", "movedPlaceId", "photos"),

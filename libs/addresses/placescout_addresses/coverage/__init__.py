@@ -1,0 +1,1 @@
+"""Compares a directory with a list or with OpenStreetMap."""

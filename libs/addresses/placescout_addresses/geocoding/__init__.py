@@ -1,0 +1,1 @@
+"""Finds the coordinates of addresses, and never gives one up."""

@@ -1,0 +1,1 @@
+"""Keeps the rows of imported lists, and the places that follow from them."""
