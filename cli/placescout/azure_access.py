@@ -23,46 +23,44 @@ SECURE_ADDRESS = rf"https://{HOST}{PORT}(/[\w-]*)?/?"
 
 def azure_access(settings: Settings) -> AzureAccess:
     require_extra("azure", ("azure", *SDKS), "PLACESCOUT_BACKEND=azure")
+    containers = {
+        "Places": settings.places_container,
+        "GridCells": settings.grid_cells_container,
+        "Sightings": settings.sightings_container,
+        "Events": settings.events_container,
+        "State": settings.state_container,
+        "Snapshots": settings.snapshots_container,
+        "ListRows": settings.list_rows_container,
+        "Geocodes": settings.geocodes_container,
+        "Sites": settings.sites_container,
+        "Pages": settings.pages_container,
+        "Menus": settings.menus_container,
+        "WebsiteRuns": settings.website_runs_container,
+        "Prompts": settings.prompts_container,
+    }
+    queues = {
+        "places": settings.places_queue,
+        "classified-images": settings.classified_queue,
+        "websites": settings.websites_queue,
+    }
+    blobs = {
+        "photos": settings.photos_container,
+        "regions": settings.regions_container,
+        "reports": settings.reports_container,
+        "raw-pages": settings.raw_pages_container,
+        "leases": settings.leases_container,
+    }
     access = AzureAccess(
         cosmos=_cosmos(settings),
         service_bus=_service_bus(settings),
         blob=_blob(settings),
         database=database(settings),
-        names={
-            "Places": settings.places_container,
-            "GridCells": settings.grid_cells_container,
-            "Sightings": settings.sightings_container,
-            "Events": settings.events_container,
-            "State": settings.state_container,
-            "Snapshots": settings.snapshots_container,
-            "ListRows": settings.list_rows_container,
-            "Geocodes": settings.geocodes_container,
-            "Ledger": settings.ledger_container,
-            "places": settings.places_queue,
-            "classified-images": settings.classified_queue,
-            "photos": settings.photos_container,
-            "regions": settings.regions_container,
-            "reports": settings.reports_container,
-            "leases": settings.leases_container,
-        },
+        names=containers | queues | blobs | {"Ledger": settings.ledger_container},
         suffix=DRY_RUN if settings.dry_run else "",
         client_id=settings.azure_client_id,
     )
-    for stores in (
-        (
-            "Places",
-            "GridCells",
-            "Sightings",
-            "Events",
-            "State",
-            "Snapshots",
-            "ListRows",
-            "Geocodes",
-        ),
-        ("places", "classified-images"),
-        ("photos", "regions", "reports", "leases"),
-    ):
-        if len({access.name_of(store).lower() for store in stores}) < len(stores):
+    for stores in (containers, queues, blobs):
+        if len({name.lower() for name in stores.values()}) < len(stores):
             raise BadInput(
                 f"The settings give two of {', '.join(stores)} the same name. Each needs its own."
             )

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from placescout.interface import crawling, lists, photos, serving, upkeep
+from placescout.interface import analysis, crawling, lists, menus, photos, serving, upkeep, websites
 from placescout_common.errors import Failure
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     # Pretty tracebacks can show local variables, and with them a key.
     pretty_exceptions_enable=False,
 )
-for group in (serving, crawling, photos, lists, upkeep):
+for group in (serving, crawling, photos, websites, menus, analysis, lists, upkeep):
     app.add_typer(group.app)
 
 

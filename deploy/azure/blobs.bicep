@@ -9,7 +9,7 @@ param allowKeys bool
 param users array
 
 var role = loadJsonContent('roles.json').blobDataContributor
-var containerNames = ['photos', 'regions', 'reports', 'leases']
+var containerNames = ['photos', 'regions', 'reports', 'raw-pages', 'leases']
 var grants = flatten(map(range(0, length(containerNames)), index => map(users, user => { index: index, user: user })))
 
 resource account 'Microsoft.Storage/storageAccounts@2023-05-01' = {

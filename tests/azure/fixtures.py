@@ -31,10 +31,13 @@ LOCK_SECONDS = {
     "classified-images{}": 15,
     "places{}-dry-run": 15,
     "classified-images{}-dry-run": 15,
+    "websites{}": 15,
+    "websites{}-dry-run": 15,
+    "second-websites{}": 5,
     "second-places{}": 5,
     "second-classified-images{}": 5,
 }
-QUEUE_SETS = 8
+QUEUE_SETS = 5
 """The emulator takes 50 queues, all named before it starts."""
 
 
@@ -115,6 +118,9 @@ class Azure:
             "PLACESCOUT_COSMOS_DATABASE": f"{prefix}placescout-{self._tag}",
             "PLACESCOUT_PLACES_QUEUE": f"{prefix}places{self.queue_set}",
             "PLACESCOUT_CLASSIFIED_QUEUE": f"{prefix}classified-images{self.queue_set}",
+            "PLACESCOUT_WEBSITES_QUEUE": f"{prefix}websites{self.queue_set}",
+            "PLACESCOUT_REPORTS_CONTAINER": f"{prefix}reports-{self._tag}",
+            "PLACESCOUT_RAW_PAGES_CONTAINER": f"{prefix}raw-pages-{self._tag}",
             "PLACESCOUT_PHOTOS_CONTAINER": f"{prefix}photos-{self._tag}",
             "PLACESCOUT_REGIONS_CONTAINER": f"{prefix}regions-{self._tag}",
             "PLACESCOUT_LEASES_CONTAINER": f"{prefix}leases-{self._tag}",

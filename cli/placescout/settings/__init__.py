@@ -7,13 +7,17 @@ from dotenv.parser import parse_stream
 from pydantic import SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from placescout.settings.analyzer import AnalyzerSettings
 from placescout.settings.crawl import CrawlSettings
 from placescout.settings.geocoding import GeocodingSettings
 from placescout.settings.google import GoogleSettings
+from placescout.settings.menus import MenuSettings
 from placescout.settings.photos import PhotoSettings
 from placescout.settings.process import ProcessSettings
+from placescout.settings.search import SearchSettings
 from placescout.settings.site import SiteSettings
 from placescout.settings.stores import StoreSettings, connection_parts
+from placescout.settings.websites import WebsiteSettings
 from placescout_common.errors import BadInput
 
 KEY_PARTS = ("accountkey", "sharedaccesskey", "sharedaccesssignature")
@@ -25,6 +29,10 @@ class Settings(
     GoogleSettings,
     PhotoSettings,
     GeocodingSettings,
+    WebsiteSettings,
+    MenuSettings,
+    SearchSettings,
+    AnalyzerSettings,
     SiteSettings,
     ProcessSettings,
     BaseSettings,

@@ -48,10 +48,21 @@ class StoreSettings(BaseModel):
     snapshots_container: CosmosName = Field("Snapshots", alias="PLACESCOUT_SNAPSHOTS_CONTAINER")
     list_rows_container: CosmosName = Field("ListRows", alias="PLACESCOUT_LIST_ROWS_CONTAINER")
     geocodes_container: CosmosName = Field("Geocodes", alias="PLACESCOUT_GEOCODES_CONTAINER")
+    sites_container: CosmosName = Field("Sites", alias="PLACESCOUT_SITES_CONTAINER")
+    pages_container: CosmosName = Field("Pages", alias="PLACESCOUT_PAGES_CONTAINER")
+    menus_container: CosmosName = Field("Menus", alias="PLACESCOUT_MENUS_CONTAINER")
+    website_runs_container: CosmosName = Field(
+        "WebsiteRuns", alias="PLACESCOUT_WEBSITE_RUNS_CONTAINER"
+    )
+    prompts_container: CosmosName = Field("Prompts", alias="PLACESCOUT_PROMPTS_CONTAINER")
     ledger_container: CosmosName = Field("Ledger", alias="PLACESCOUT_LEDGER_CONTAINER")
     places_queue: QueueName = Field("places", alias="PLACESCOUT_PLACES_QUEUE")
     classified_queue: QueueName = Field("classified-images", alias="PLACESCOUT_CLASSIFIED_QUEUE")
+    websites_queue: QueueName = Field("websites", alias="PLACESCOUT_WEBSITES_QUEUE")
     photos_container: BlobContainerName = Field("photos", alias="PLACESCOUT_PHOTOS_CONTAINER")
     regions_container: BlobContainerName = Field("regions", alias="PLACESCOUT_REGIONS_CONTAINER")
     reports_container: BlobContainerName = Field("reports", alias="PLACESCOUT_REPORTS_CONTAINER")
+    raw_pages_container: BlobContainerName = Field(
+        "raw-pages", alias="PLACESCOUT_RAW_PAGES_CONTAINER"
+    )
     leases_container: BlobContainerName = Field("leases", alias="PLACESCOUT_LEASES_CONTAINER")

@@ -132,6 +132,30 @@ class BestPhotos(Model):
     storefront: str | None = None
 
 
+class ReferencePrice(Model):
+    """What the directory's reference dish costs at a shop."""
+
+    amount: float
+    currency: str
+    item: str
+    """The dish, as the menu names it."""
+    source_url: str | None = None
+    source_photo_id: str | None = None
+    since: Timestamp
+    """When this price was first read there."""
+
+
+class NoPrice(StrEnum):
+    NO_WEBSITE = "no_website"
+    NOT_READ_YET = "not_read_yet"
+    UNREACHABLE = "unreachable"
+    NOT_ALLOWED = "not_allowed"
+    NO_MENU = "no_menu"
+    NEEDS_OCR = "needs_ocr"
+    NO_REFERENCE_DISH = "no_reference_dish"
+    AMBIGUOUS = "ambiguous"
+
+
 class FieldChange(Model):
     old: Any
     new: Any
@@ -204,6 +228,8 @@ class Place(Record):
     types: list[str] | None = None
     photos: list[Photo] = []
     best_photos: BestPhotos | None = None
+    reference_price: ReferencePrice | None = None
+    no_price_reason: NoPrice | None = None
     ai_analysis: Any = Field(default=None, alias="ai_analysis")
     closed_at: Timestamp | None = None
     """When the shop was first seen to be no longer open."""
@@ -220,6 +246,14 @@ class Place(Record):
 
     def photos_in(self, state: PhotoState) -> list[Photo]:
         return [photo for photo in self.photos if photo.state == state]
+
+    @property
+    def why_no_price(self) -> NoPrice | None:
+        if self.reference_price:
+            return None
+        return self.no_price_reason or (
+            NoPrice.NOT_READ_YET if self.website else NoPrice.NO_WEBSITE
+        )
 
     @property
     def is_complete(self) -> bool:

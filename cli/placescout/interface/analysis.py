@@ -1,0 +1,5 @@
+"""The commands that write shops up."""
+
+import typer
+
+app = typer.Typer()

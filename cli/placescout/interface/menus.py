@@ -1,0 +1,5 @@
+"""The command that reads one menu."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The commands that crawl shops' own sites."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,7 @@
+"""How shops are written up."""
+
+from pydantic import BaseModel
+
+
+class AnalyzerSettings(BaseModel):
+    pass

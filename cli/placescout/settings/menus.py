@@ -1,0 +1,7 @@
+"""How menus are read."""
+
+from pydantic import BaseModel
+
+
+class MenuSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""How passages are searched."""
+
+from pydantic import BaseModel
+
+
+class SearchSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""How shops' own sites are crawled."""
+
+from pydantic import BaseModel
+
+
+class WebsiteSettings(BaseModel):
+    pass

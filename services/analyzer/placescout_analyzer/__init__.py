@@ -1,0 +1,1 @@
+"""Writes one grounded text about each shop."""

@@ -1,0 +1,1 @@
+"""Keeps each shop's own site in sync, and reads its menu."""
