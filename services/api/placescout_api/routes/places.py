@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import Field
 from pydantic_core import to_json
 
@@ -38,7 +38,7 @@ class Moment(Parameters):
     open_at: TimeOrNow | None = Field(None, description="The time that `isOpen` is for.")
 
 
-class GeoJsonResponse(StreamingResponse):
+class GeoJsonResponse(JSONResponse):
     media_type = "application/geo+json"
 
 
@@ -54,19 +54,13 @@ async def list_places(
     return Response(b'{"items":[%s],%s' % (items, rest[1:]), media_type=JSON)
 
 
-@router.get(
-    "/places.geojson",
-    response_class=GeoJsonResponse,
-    status_code=200,
-    responses={200: {"model": FeatureCollection}},
-)
+@router.get("/places.geojson", response_class=GeoJsonResponse, response_model=FeatureCollection)
 async def all_places(context: Here, query: Annotated[Selection, Query()]) -> Response:
     """Every match, with a few of its fields. `/api/export` has the others."""
     asked = query.model_dump() | {"status": query.statuses}
     order = Order(**asked, format=Format.GEOJSON, columns=MAP_COLUMNS)
-    return GeoJsonResponse(
-        Export(order, all_found(context.readers, order, context.clock())).chunks()
-    )
+    chunks = Export(order, all_found(context.readers, order, context.clock())).chunks()
+    return StreamingResponse(chunks, media_type=GeoJsonResponse.media_type)
 
 
 @router.get("/clusters")
