@@ -1,7 +1,11 @@
 """How menus are read."""
 
-from pydantic import BaseModel
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
 
 
 class MenuSettings(BaseModel):
-    pass
+    reference_dish: Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w")] = Field(
+        "Döner", alias="PLACESCOUT_REFERENCE_DISH", max_length=100
+    )
