@@ -13,8 +13,9 @@ from typing import BinaryIO
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
+from placescout.stores import BLOB_STORES, CONTAINERS
 from placescout_common.clock import NEVER, Timestamp
-from placescout_common.directory import EVENTS, PLACES, Directory
+from placescout_common.directory import PLACES, Directory
 from placescout_common.errors import BadInput, Failure
 from placescout_common.ledger import Entry, Ledger
 from placescout_common.outbox import send_owed
@@ -24,9 +25,8 @@ from placescout_common.storage.table import Model, Record, Table, batches, where
 from placescout_crawler.definition import FORMAT_VERSION, Definition
 from placescout_crawler.photo_release import QUEUED_AT
 from placescout_crawler.progress import Progress
-from placescout_crawler.records import GRID_CELLS, REGIONS, SIGHTINGS, Records
+from placescout_crawler.records import Records
 
-CONTAINERS = (PLACES, EVENTS, GRID_CELLS, SIGHTINGS)
 MANIFEST = "manifest.json"
 BLOBS_AT_ONCE = 16
 MAX_ENTRY_BYTES = 64_000_000
@@ -36,18 +36,21 @@ MAX_ENTRY_BYTES = 64_000_000
 class Manifest(Model):
     id: str
     made_at: Timestamp
-    definition: Definition
+    definition: Definition | None
+    """None for a directory of lists alone."""
     progress: Progress
     ledger: list[Entry]
     dead_letters: list[DeadLetter]
     has_announcements: bool
     """Queued ones cannot be read without taking them, so a restore announces every shop anew."""
+    containers: list[str] = ["Places", "Events", "GridCells", "Sightings"]
+    """A backup that does not name them has these."""
     places: int
     photos: int
 
 
 async def back_up(
-    records: Records, definition: Definition, ledger: Ledger, file: BinaryIO, now: datetime
+    records: Records, definition: Definition | None, ledger: Ledger, file: BinaryIO, now: datetime
 ) -> Manifest:
     """Documents come before blobs, so a classifier at work leaves no done photo without bytes."""
     directory = records.directory
@@ -78,6 +81,7 @@ async def back_up(
             ledger=await ledger.entries(),
             dead_letters=await directory.photo_queue.dead_letters(),
             has_announcements=await _has_announcements(directory),
+            containers=[container.name for container in CONTAINERS],
             places=counts[PLACES.name],
             photos=counts["photos"],
         )
@@ -99,13 +103,14 @@ def open_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
                     raise ValueError(f"{entry.filename} is too large")
             if damaged := archive.testzip():
                 raise ValueError(f"{damaged} is damaged")
-            for container in CONTAINERS:
-                archive.getinfo(f"{container.name}.jsonl")
             manifest = Manifest.model_validate_json(archive.read(MANIFEST))
+            for name in manifest.containers:
+                archive.getinfo(f"{name}.jsonl")
         except (ValueError, KeyError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
             cause = "its manifest is malformed" if isinstance(error, ValidationError) else error
             raise BadInput(f"{path} is no intact placescout backup: {cause}.") from None
-        if manifest.definition.format_version > FORMAT_VERSION:
+        version = manifest.definition.format_version if manifest.definition else 1
+        if version > FORMAT_VERSION or set(manifest.containers) - {c.name for c in CONTAINERS}:
             raise BadInput(f"{path} comes from a later release. Upgrade placescout.")
         yield archive, manifest
 
@@ -123,7 +128,7 @@ async def restore(
             await asyncio.gather(
                 *(blobs.put(Path(name).name, archive.read(name)) for name in names)
             )
-    for container in CONTAINERS:
+    for container in (each for each in CONTAINERS if each.name in manifest.containers):
         documents = await directory.backend.documents(container)
         with archive.open(f"{container.name}.jsonl") as file:
             for lines in batches(iter(lambda: file.readline(MAX_ENTRY_BYTES), b"")):
@@ -141,7 +146,7 @@ async def _has_announcements(directory: Directory) -> bool:
 
 
 async def _blob_stores(directory: Directory) -> dict[str, Blobs]:
-    return {"photos": directory.photos, REGIONS: await directory.backend.blobs(REGIONS)}
+    return {name: await directory.backend.blobs(name) for name in BLOB_STORES}
 
 
 async def _restore_dead_letters(directory: Directory, letters: list[DeadLetter]) -> None:

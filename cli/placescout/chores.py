@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from placescout.listing import tend_lists
 from placescout.wiring import Wiring
 from placescout_catalog.statistics.snapshots import Circumstances, keep_snapshot
 from placescout_common.budget import Spending
@@ -14,6 +15,7 @@ RECOUNT_AFTER = timedelta(hours=1)
 async def do_chores(
     wiring: Wiring, should_stop: Callable[[], bool], *, attended: bool = True
 ) -> None:
+    await tend_lists(wiring, should_stop)
     await take_snapshot(wiring, system_clock(), timedelta() if attended else RECOUNT_AFTER)
 
 
@@ -27,5 +29,6 @@ async def take_snapshot(wiring: Wiring, now: datetime, patience: timedelta = tim
         billed_ever=sum(billed.values()),
         billed_this_month=billed.get(ledger.month, 0),
         is_first_crawl=found is not None and progress.baseline,
+        confirmed_at=progress.osm.confirmed_at,
     )
     await keep_snapshot(records.directory, await wiring.snapshots(), known, patience)

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import signal
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
 from types import FrameType
 from typing import Any, TypeVar
@@ -60,6 +60,16 @@ def run_command(
     asyncio.run(main())
     if received and not is_service:
         raise SystemExit(128 + received[0])
+
+
+async def together(*work: Coroutine[None, None, None]) -> None:
+    """The first that fails ends the others, and its error is raised as it is."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for each in work:
+                group.create_task(each)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
 async def unless_stopped(stop: asyncio.Event, work: Callable[[], T]) -> T | None:

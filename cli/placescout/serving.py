@@ -8,7 +8,7 @@ from functools import lru_cache
 import shapely
 
 from placescout.classifying import class_names
-from placescout import crawling
+from placescout.crawling import read_status
 from placescout.listening import listen
 from placescout.listing import open_lists
 from placescout.settings import Settings
@@ -48,7 +48,7 @@ async def open_context(wiring: Wiring, listener: socket.socket) -> Context:
         if (definition := await records.definition()) is None:
             return Scope()
         region = await records.region(definition)
-        return Scope(", ".join(definition.queries), None, _outline(region))
+        return Scope(", ".join(definition.queries), definition.region_name, _outline(region))
 
     async def cells() -> AsyncIterator[Document]:
         async for page in records.cells.raw_pages():
@@ -63,7 +63,7 @@ async def open_context(wiring: Wiring, listener: socket.socket) -> Context:
         readers=catalog.readers,
         catch_up=catalog.follower.catch_up,
         operations=Operations(
-            scope, lambda: crawling.read_status(wiring), cells, requeue, class_names(wiring.settings)
+            scope, lambda: read_status(wiring), cells, requeue, class_names(wiring.settings)
         ),
         lists=await open_lists(wiring),
         options=options,

@@ -126,12 +126,15 @@ class Wiring:
 
     async def directory(self) -> Directory:
         """One that exists, whether it is crawled or holds lists alone."""
-        if self.has_store:
-            records = await self.records()
-            rows = await records.directory.backend.documents(LIST_ROWS)
-            if await records.definition() or await rows.page([], None, None, 1):
-                return records.directory
+        if await self.find_directory() or await self.holds_lists_alone():
+            return (await self.records()).directory
         raise self._no_directory()
+
+    async def holds_lists_alone(self) -> bool:
+        if not self.has_store or await self.find_directory():
+            return False
+        rows = await (await self.backend()).documents(LIST_ROWS)
+        return bool(await rows.page([], None, None, 1))
 
     def source_of(self, found: tuple[Records, Definition] | None) -> str:
         return found[1].source if found else SIMULATOR if self.settings.dry_run else GOOGLE

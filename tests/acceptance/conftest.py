@@ -67,6 +67,7 @@ class Cli:
                 *(sys.executable, "-m", "placescout", *map(str, arguments)),
                 cwd=self.folder,
                 env=self.env | {name: str(value) for name, value in env.items()},
+                stdin=asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=stderr,
             )
@@ -116,6 +117,7 @@ async def cli(tmp_path):
     env |= {
         "PLACESCOUT_LEDGER_DIR": str(tmp_path / "ledger"),
         "PLACESCOUT_METRICS_PORT": "0",
+        "PLACESCOUT_PORT": "0",
         "GOOGLE_PLACES_QPM": "1000000",
         # Should a test forget its simulator, nothing leaves the machine.
         "GOOGLE_PLACES_BASE_URL": "http://127.0.0.1:9",

@@ -2,6 +2,7 @@
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import count
 
 import aiohttp
@@ -12,6 +13,7 @@ from placescout.settings import Settings
 from placescout.wiring import Wiring, wire
 from placescout_api.context import Context
 from placescout_api.service import answering
+from placescout_catalog.statistics.snapshots import Circumstances, keep_snapshot
 from placescout_common.merge import Facts, create, merge
 from placescout_common.outbox import send_owed
 from placescout_common.place import Address
@@ -49,6 +51,13 @@ class Api:
         facts, now = Facts(place_id, fields), self.context.clock()
         changed = await self.directory.places.update([place_id], lambda p: merge(p, facts, now))
         await send_owed(self.directory, list(changed.values()))
+
+    async def end_day(self, days=1, patience=timedelta(), **known):
+        """Takes the snapshot, and moves the clock on."""
+        clock, snapshots = self.context.clock, await self.wiring.snapshots()
+        await keep_snapshot(self.directory, snapshots, Circumstances(clock(), **known), patience)
+        await self.catch_up()
+        clock.advance(days=days)
 
     async def catch_up(self):
         await self.context.catch_up()

@@ -3,26 +3,14 @@ from datetime import timedelta
 import pytest
 
 from placescout_catalog.statistics.methods import METHODS, method
-from placescout_catalog.statistics.snapshots import Circumstances, keep_snapshot
 from placescout_common.place import PaymentOptions, Status
 from tests.places import make_place
 
 
-@pytest.fixture
-def end_day(api, clock):
-    async def end(days=1, patience=timedelta(), **known):
-        snapshots = await api.wiring.snapshots()
-        await keep_snapshot(api.directory, snapshots, Circumstances(clock(), **known), patience)
-        await api.catch_up()
-        clock.advance(days=days)
-
-    return end
-
-
-async def test_a_growing_directory_rises_and_is_projected(api, end_day):
+async def test_a_growing_directory_rises_and_is_projected(api):
     for day in range(20):
         await api.open_shop(f"s{day}", "Süd" if day < 2 else "Nord")
-        await end_day(days=day < 19)
+        await api.end_day(days=day < 19)
 
     statistic = await api.get("/api/stats/shop_count", lang="de")
     assert statistic["trend"] == {
@@ -47,36 +35,36 @@ async def test_a_growing_directory_rises_and_is_projected(api, end_day):
     assert south["text"] == "2 shops. Stable (medium confidence, 7 of 7 days)."
 
 
-async def test_too_little_data_says_so(api, end_day):
+async def test_too_little_data_says_so(api):
     nothing = await api.get("/api/stats/openings")
     assert (nothing["trend"]["raw_value"], nothing["timeseries"]) == (None, [])
     await api.store(make_place("a", rating=4.25))
-    await end_day()
+    await api.end_day()
     statistic = await api.get("/api/stats/rating")
     assert statistic["text"] == "4.25 stars. Too little data for a trend (1 of 30 days)."
     assert statistic["trend"]["confidence"] == "insufficient_data"
     assert (statistic["trend"]["slope_per_day"], statistic["projections"]) == (None, [])
 
 
-async def test_a_first_crawl_that_takes_days_is_no_boom(api, end_day):
+async def test_a_first_crawl_that_takes_days_is_no_boom(api):
     for day in range(8):
         await api.store(make_place(f"s{min(day, 4)}"))
-        await end_day(is_first_crawl=day < 4)
+        await api.end_day(is_first_crawl=day < 4)
     assert (await api.get("/api/stats/shop_count"))["trend"]["direction"] == "stable"
     assert len((await api.get("/api/stats/closures"))["timeseries"]) == 5
 
 
-async def test_a_holiday_and_a_dropped_id_are_no_closures(api, end_day):
+async def test_a_holiday_and_a_dropped_id_are_no_closures(api):
     await api.store(*map(make_place, "abc"))
     for place_id, status in zip("abc", ("temporarily_closed", "obsolete", "closed"), strict=True):
         await api.change(place_id, status=Status(status))
     await api.change("a", status=Status.OPEN)
-    await end_day()
+    await api.end_day()
     assert (await api.get("/api/stats/closures"))["trend"]["raw_value"] == 1
     assert (await api.get("/api/stats/openings"))["trend"]["raw_value"] == 0
 
 
-async def test_shares_and_means_leave_out_what_is_unknown(api, end_day, clock):
+async def test_shares_and_means_leave_out_what_is_unknown(api, clock):
     await api.store(
         make_place("card", payment_methods=["NFC"], fetched_at=clock() - timedelta(days=3)),
         make_place(
@@ -85,24 +73,24 @@ async def test_shares_and_means_leave_out_what_is_unknown(api, end_day, clock):
         make_place("unknown", source="list"),
         make_place("closed", status="closed", payment_methods=["NFC"]),
     )
-    await end_day()
+    await api.end_day()
     assert (await api.get("/api/stats/card_share"))["trend"]["raw_value"] == 50
     assert (await api.get("/api/stats/freshness"))["trend"]["raw_value"] == 1.5
     assert (await api.get("/api/stats/rating"))["trend"]["raw_value"] is None
 
 
-async def test_spend_adds_up_to_the_ledger_and_is_for_the_operator(api, end_day):
+async def test_spend_adds_up_to_the_ledger_and_is_for_the_operator(api):
     await api.store(make_place("a"))
-    await end_day(days=0, billed_ever=10, billed_this_month=1)
-    await end_day(days=50, billed_ever=10.5, patience=timedelta(hours=1))
-    await end_day(billed_ever=12.5)
+    await api.end_day(days=0, billed_ever=10, billed_this_month=1)
+    await api.end_day(days=50, billed_ever=10.5, patience=timedelta(hours=1))
+    await api.end_day(billed_ever=12.5)
     await api.get("/api/stats/spend", 401)
     statistic = await api.get("/api/stats/spend", headers=api.operator, days=90, lang="de")
     assert [point["value"] for point in statistic["timeseries"]] == [1.5, 2]
     assert statistic["text"].startswith("3,50 $.")
 
 
-async def test_a_new_method_needs_only_its_function(api, end_day, monkeypatch):
+async def test_a_new_method_needs_only_its_function(api, monkeypatch):
     monkeypatch.setitem(METHODS, "first", None)
 
     @method("Erster Wert", "First")
@@ -111,7 +99,7 @@ async def test_a_new_method_needs_only_its_function(api, end_day, monkeypatch):
         return series[0].value
 
     await api.store(make_place("a"))
-    await end_day()
+    await api.end_day()
     assert (await api.get("/api/aggregation-methods"))[-1] == {
         "value": "first",
         "label_de": "Erster Wert",

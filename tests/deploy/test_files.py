@@ -6,12 +6,12 @@
 import json
 import re
 
+from placescout import stores
 from placescout.settings import Settings
-from placescout_common.directory import EVENTS, PLACES, STATE
+from placescout_common.directory import STATE
 from placescout_common.ledger import LEDGER
 from placescout_common.storage.azure.indexing import indexing_policy
 from placescout_common.worker import DELIVERIES_BEFORE_POISON
-from placescout_crawler.records import GRID_CELLS, SIGHTINGS
 from tests.deploy.project import DEPLOY, ROOT, read_yaml
 
 CONTAINERS = DEPLOY / "azure/containers.json"
@@ -28,7 +28,7 @@ def default_names(kind):
 
 def cosmos_containers():
     databases = {
-        ALIASES["PLACESCOUT_COSMOS_DATABASE"]: (PLACES, GRID_CELLS, SIGHTINGS, EVENTS, STATE),
+        ALIASES["PLACESCOUT_COSMOS_DATABASE"]: (*stores.CONTAINERS, STATE),
         ALIASES["PLACESCOUT_LEDGER_DATABASE"]: (LEDGER,),
     }
     return [

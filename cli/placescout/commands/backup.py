@@ -14,7 +14,7 @@ from placescout.settings import Settings
 from placescout.wiring import wire
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
-from placescout_common.sources import SIMULATOR
+from placescout_common.sources import LIST, SIMULATOR
 from placescout_common.storage.ports import Backend, LeaseHeld
 from placescout_common.waiting import sleep_unless
 from placescout_crawler.crawler import LEASE
@@ -25,9 +25,10 @@ log = structlog.get_logger()
 def backup(settings: Settings, path: Path) -> None:
     async def command(stop: asyncio.Event) -> None:
         async with wire(settings) as wiring:
-            records, definition = await wiring.existing_directory()
-            ledger = await wiring.ledger(definition.source)
-            if not await _keep_crawlers_out(wiring.stack, records.directory.backend, stop):
+            await wiring.directory()
+            records, found = await wiring.records(), await wiring.find_directory()
+            definition, ledger = found and found[1], await wiring.ledger(wiring.source_of(found))
+            if not await keep_crawlers_out(wiring.stack, records.directory.backend, stop):
                 return
             with replacing(path) as file:
                 made = await archive.back_up(records, definition, ledger, file, system_clock())
@@ -39,13 +40,17 @@ def backup(settings: Settings, path: Path) -> None:
 def restore(settings: Settings, path: Path) -> None:
     async def command(stop: asyncio.Event) -> None:
         with archive.open_backup(path) as (content, manifest):
-            if settings.dry_run and manifest.definition.source != SIMULATOR:
+            source = manifest.definition.source if manifest.definition else LIST
+            if settings.dry_run and source != SIMULATOR:
                 raise BadInput(f"{path} holds real places, and this is a dry run.")
             async with wire(settings) as wiring:
                 records = await wiring.records()
-                ledger = await wiring.ledger(manifest.definition.source)
-                if not await _keep_crawlers_out(wiring.stack, records.directory.backend, stop):
+                ledger = await wiring.ledger(source)
+                if not await keep_crawlers_out(wiring.stack, records.directory.backend, stop):
                     return
+                # A crawler that was started too early has counted an empty directory.
+                if not await records.directory.places.first():
+                    await (await wiring.snapshots()).clear()
                 await archive.restore(content, manifest, records, ledger, system_clock())
                 is_paused = (await ledger.spending()).paused
         print(f"Restored {manifest.places:,} places and {manifest.photos:,} photos from {path}.")
@@ -55,7 +60,7 @@ def restore(settings: Settings, path: Path) -> None:
     run_command(settings, command)
 
 
-async def _keep_crawlers_out(stack: AsyncExitStack, backend: Backend, stop: asyncio.Event) -> bool:
+async def keep_crawlers_out(stack: AsyncExitStack, backend: Backend, stop: asyncio.Event) -> bool:
     """Wait for the lease and hold it. False if the process is stopped first."""
     while not stop.is_set():
         try:

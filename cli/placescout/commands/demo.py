@@ -15,7 +15,7 @@ from placescout.commands import classify
 from placescout.commands.crawl import print_summary, status_of, tick_in_turn
 from placescout.commands.run import keep_crawling
 from placescout.crawling import open_crawler
-from placescout.process import run_command
+from placescout.process import run_command, together
 from placescout.serving import address_of, open_context, open_port
 from placescout.settings import Settings, load_settings
 from placescout.settings.crawl import STUTTGART
@@ -70,10 +70,11 @@ def demo(folder: Path, port: int | None, *, serve: bool) -> None:
             context, address = await open_context(wiring, listener), address_of(listener)
             print(f"\nThe site     {address}/\nAs operator  {address}{SIGN_IN}?token={token}")
             print("Ctrl-C ends the demo. Photos appear as they are classified.\n", flush=True)
-            async with asyncio.TaskGroup() as group:
-                group.create_task(api.serve(context, listener, Health(), stop))
-                group.create_task(keep_crawling(wiring, crawler, Health(), stop))
-                await _classify(wiring, crawler, stop)
+            await together(
+                api.serve(context, listener, Health(), stop),
+                keep_crawling(wiring, crawler, Health(), stop),
+                _classify(wiring, crawler, stop),
+            )
 
     run_command(settings, command, is_service=serve)
 

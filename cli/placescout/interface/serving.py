@@ -6,7 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
-from placescout.interface.options import DataDir, Queries, Region
+from placescout.interface.options import (
+    DataDir,
+    OsmFile,
+    Queries,
+    Region,
+    Source,
+    Tags,
+    osm_options,
+)
 
 app = typer.Typer()
 
@@ -43,6 +51,9 @@ def run(
     data_dir: DataDir = None,
     region: Region = None,
     query: Queries = None,
+    source: Source = None,
+    tag: Tags = None,
+    osm_file: OsmFile = None,
     host: Host = None,
     port: Port = None,
 ) -> None:
@@ -50,7 +61,14 @@ def run(
     from placescout.commands.run import run
     from placescout.settings import load_settings
 
-    settings = load_settings(data_dir=data_dir, region=region, queries=query, host=host, port=port)
+    settings = load_settings(
+        data_dir=data_dir,
+        region=region,
+        queries=query,
+        host=host,
+        port=port,
+        **osm_options(source, tag, osm_file),
+    )
     run(settings, set(services or ()))
 
 
@@ -90,9 +108,13 @@ def export(
     takeout: bool | None = None,
     delivery: bool | None = None,
     min_rating: Annotated[float | None, _option("STARS", "")] = None,
+    min_price: Annotated[float | None, _option("AMOUNT", "Of the reference dish.")] = None,
+    max_price: Annotated[float | None, _option("AMOUNT", "")] = None,
     status: Annotated[list[str] | None, _option("A,B,…", "Such as open.  [default: all]")] = None,
     source: Annotated[str | None, _option("NAME", "google, osm or list.")] = None,
-    sort: Annotated[str | None, _option("ORDER", "id, name, rating, newest or distance.")] = None,
+    sort: Annotated[
+        str | None, _option("ORDER", "id, name, rating, price, newest or distance.")
+    ] = None,
     changes: Annotated[
         bool, typer.Option("--changes", help="What opened, closed or changed.")
     ] = False,

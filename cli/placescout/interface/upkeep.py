@@ -1,5 +1,6 @@
 """The commands that look after spending and stored data."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,13 @@ import typer
 from placescout.interface.options import DataDir
 
 app = typer.Typer()
+
+
+class Source(StrEnum):
+    GOOGLE = "google"
+    OSM = "osm"
+    LIST = "list"
+    SIMULATOR = "simulator"
 
 
 @app.command()
@@ -48,3 +56,16 @@ def restore(
     from placescout.settings import load_settings
 
     restore(load_settings(data_dir=data_dir), file)
+
+
+@app.command()
+def purge(
+    source: Annotated[Source, typer.Option(case_sensitive=False, show_default=False)],
+    data_dir: DataDir = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Remove all that a source has given, but for its ids."""
+    from placescout.commands.purge import purge
+    from placescout.settings import load_settings
+
+    purge(load_settings(data_dir=data_dir), source.value, confirmed=yes)

@@ -7,6 +7,7 @@ PRIVATE_TO_PHOTOS = frozenset({"download", "traits"})
 
 
 def public_json(place: Place) -> str:
+    place.no_price_reason = place.why_no_price
     return place.model_dump_json(
         exclude={
             **dict.fromkeys(PRIVATE_TO_PLACES, True),

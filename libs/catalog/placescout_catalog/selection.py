@@ -32,6 +32,7 @@ class Payment(StrEnum):
 class Sort(StrEnum):
     NAME = "name"
     RATING = "rating"
+    PRICE = "price"
     NEWEST = "newest"
     DISTANCE = "distance"
     RELEVANCE = "relevance"
@@ -128,6 +129,8 @@ class Selection(Parameters):
     takeout: bool | None = None
     delivery: bool | None = None
     min_rating: float | None = Field(None, ge=0, le=5)
+    min_price: float | None = Field(None, ge=0, description="Of the reference dish; 0: any known.")
+    max_price: float | None = Field(None, ge=0)
     status: Annotated[list[Status | Literal["all"]], Words] = Field(
         [], description="Any of these. By default `open` and `temporarily_closed`; exports: `all`."
     )

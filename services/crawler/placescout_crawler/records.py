@@ -131,13 +131,12 @@ class Records:
         await self._restores.upsert(["restore"], lambda *_: Restore(backup_id=backup_id))
         # A crawler that was started too early has surveyed, but stored nothing that was paid for.
         await self._definitions.delete(["definition"])
-        for table in (self.cells, self.sightings):
-            async for page in table.raw_pages():
-                await table.delete(document["id"] for document, _ in page)
+        await self.cells.clear()
+        await self.sightings.clear()
 
-    async def finish_restore(self, definition: Definition, progress: Progress) -> None:
+    async def finish_restore(self, definition: Definition | None, progress: Progress) -> None:
         await self.save(progress)
-        await self._definitions.add([definition])
+        await self._definitions.add([definition] if definition else [])
         await self._restores.delete(["restore"])
 
     async def progress(self) -> Progress:

@@ -20,8 +20,8 @@ def _field(name: str) -> Column:
     return lambda document: as_cell(name, document.get(name))
 
 
-def _address(name: str) -> Column:
-    return lambda place: (place.get("address") or {}).get(name)
+def _part(whole: str, name: str) -> Column:
+    return lambda place: (place.get(whole) or {}).get(name)
 
 
 def _time(name: str) -> Column:
@@ -36,11 +36,11 @@ _WHAT_AND_WHERE: dict[str, Column] = {
     "id": _field("id"),
     "name": _field("name"),
     "status": _field("status"),
-    "street": _address("streetAddress"),
-    "postcode": _address("postalCode"),
-    "city": _address("locality"),
-    "district": _address("sublocality"),
-    "country": _address("countryCode"),
+    "street": _part("address", "streetAddress"),
+    "postcode": _part("address", "postalCode"),
+    "city": _part("address", "locality"),
+    "district": _part("address", "sublocality"),
+    "country": _part("address", "countryCode"),
     "latitude": _field("latitude"),
     "longitude": _field("longitude"),
 }
@@ -60,6 +60,10 @@ PLACE_COLUMNS: dict[str, Column] = {
     "diets": _field("diets"),
     "rating": _field("rating"),
     "rating_count": _field("userRatingCount"),
+    "price": _part("referencePrice", "amount"),
+    "currency": _part("referencePrice", "currency"),
+    "price_of": _part("referencePrice", "item"),
+    "price_source": _part("referencePrice", "sourceUrl"),
     "price_level": _field("priceLevel"),
     "types": _field("types"),
     "first_seen_at": _time("firstSeenAt"),
@@ -98,6 +102,8 @@ def as_cell(field: str, value: Any) -> Cell:
         return value  # type: ignore[no-any-return]
     if field == "openingHours":
         return _hours(json.dumps(value))
+    if field == "referencePrice" and isinstance(value, dict):
+        return value.get("amount")
     if field == "address" and isinstance(value, dict):
         return ", ".join(str(part) for part in value.values() if part)
     if isinstance(value, dict):

@@ -21,6 +21,7 @@ class Pin(Model):
     name: str | None
     latitude: float
     longitude: float
+    price: float | None
 
 
 class Cluster(Model):
@@ -28,6 +29,8 @@ class Cluster(Model):
     latitude: float
     longitude: float
     bbox: tuple[float, float, float, float]
+    mean_price: float | None
+    """Of those that have a reference price."""
     places: list[Pin]
     """All of them if there are at most ten, else none."""
 
@@ -40,7 +43,7 @@ def find_clusters(
     while sum(_cells(box, shift) for box in view) > MOST_CELLS:
         shift += 1
     cells = db.execute(
-        f"""SELECT count(*), avg(latitude), avg(longitude),
+        f"""SELECT count(*), avg(latitude), avg(longitude), round(avg(price), 2),
             min(longitude), min(latitude), max(longitude), max(latitude), group_concat(n)
         FROM {where.rows} GROUP BY map_x >> {shift}, map_y >> {shift}""",
         where.values,
@@ -50,20 +53,21 @@ def find_clusters(
             count=count,
             latitude=latitude,
             longitude=longitude,
+            mean_price=price,
             bbox=tuple(edges),
             places=_pins(db, numbers) if count <= MOST_NAMED else [],
         )
-        for count, latitude, longitude, *edges, numbers in cells
+        for count, latitude, longitude, price, *edges, numbers in cells
     ]
 
 
 def _pins(db: sqlite3.Connection, numbers: str) -> list[Pin]:
     rows = db.execute(
-        "SELECT id, label, latitude, longitude FROM places "
+        "SELECT id, label, latitude, longitude, price FROM places "
         "WHERE n IN (SELECT value FROM json_each(?)) ORDER BY +by_name",
         [f"[{numbers}]"],
     )
-    return [Pin(id=key, name=name, latitude=lat, longitude=lon) for key, name, lat, lon in rows]
+    return [Pin(**dict(zip(Pin.model_fields, row, strict=True))) for row in rows]
 
 
 def _cells(box: Box, shift: int) -> int:

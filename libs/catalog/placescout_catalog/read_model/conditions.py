@@ -85,6 +85,10 @@ def conditions_of(db: sqlite3.Connection, selection: Selection, now: datetime) -
         where = where.also("payment & ?", ANY_OF_BITS[payment])
     if selection.min_rating is not None:
         where = where.also("rating >= ?", selection.min_rating)
+    if selection.min_price is not None:
+        where = where.also("price >= ?", selection.min_price)
+    if selection.max_price is not None:
+        where = where.also("price <= ?", selection.max_price)
     if selection.open_at:
         where = _marked(where, "schedule", _open_schedules(db, selection.moment(now)))
     return where

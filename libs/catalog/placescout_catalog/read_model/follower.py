@@ -11,9 +11,15 @@ import filelock
 import structlog
 
 from placescout_catalog.read_model import schema
-from placescout_catalog.read_model.writing import write_event, write_place, write_snapshot
+from placescout_catalog.read_model.writing import (
+    write_event,
+    write_menu,
+    write_place,
+    write_snapshot,
+)
 from placescout_catalog.statistics.snapshots import SNAPSHOTS
 from placescout_common.directory import EVENTS, PLACES, Directory
+from placescout_common.menu import MENUS
 from placescout_common.storage.embedded.database import Database
 from placescout_common.storage.ports import Change, Document, Documents
 
@@ -50,7 +56,12 @@ class Follower:
 
     @classmethod
     async def open(cls, directory: Directory, database: Database, path: Path) -> "Follower":
-        writers = {PLACES: write_place, EVENTS: write_event, SNAPSHOTS: write_snapshot}
+        writers = {
+            PLACES: write_place,
+            EVENTS: write_event,
+            MENUS: write_menu,
+            SNAPSHOTS: write_snapshot,
+        }
         feeds = [
             _Feed(container.name, await directory.backend.documents(container), write)
             for container, write in writers.items()

@@ -1,4 +1,4 @@
-"""What the directory holds as a whole: its sources, districts and extent."""
+"""What the directory holds as a whole: its sources, districts, extent and kinds of facts."""
 
 import sqlite3
 
@@ -7,6 +7,14 @@ from placescout_common.box import Box
 from placescout_common.storage.table import Model
 
 IN_BUSINESS = ", ".join(str(code) for status, code in STATUS_CODES.items() if status.in_business)
+FACTS = {
+    "hours": "schedule NOT NULL",
+    "payment": "payment",
+    "rating": "rating NOT NULL",
+    "vegetarian": "vegetarian",
+    "takeout": "takeout",
+    "delivery": "delivery",
+}
 
 
 class District(Model):
@@ -35,3 +43,17 @@ def find_extent(db: sqlite3.Connection) -> Box | None:
         "SELECT min(longitude), min(latitude), max(longitude), max(latitude) FROM places"
     ).fetchone()
     return None if None in edges else Box(*edges)
+
+
+def find_known_facts(db: sqlite3.Connection) -> set[str]:
+    """Those of `FACTS` that at least one place has. A fact that none has costs a full read."""
+    return {
+        fact
+        for fact, test in FACTS.items()
+        if db.execute(f"SELECT 1 FROM places WHERE {test} LIMIT 1").fetchone()
+    }
+
+
+def estimate_size(db: sqlite3.Connection) -> int:
+    """The number of places, some deleted ones included, without counting them."""
+    return int(db.execute("SELECT coalesce(max(n), 0) FROM places").fetchone()[0])

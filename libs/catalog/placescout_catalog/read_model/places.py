@@ -21,7 +21,13 @@ from placescout_catalog.selection import Selection, Sort
 from placescout_common.folding import fold
 from placescout_common.place import Place
 
-COLUMNS = {Sort.NAME: "by_name", Sort.RATING: "by_rating", Sort.NEWEST: "by_newest", Sort.ID: "id"}
+COLUMNS = {
+    Sort.NAME: "by_name",
+    Sort.RATING: "by_rating",
+    Sort.NEWEST: "by_newest",
+    Sort.PRICE: "by_price",
+    Sort.ID: "id",
+}
 RINGS_METRES = (250, 1000, 4000, 16_000, 64_000)
 
 Row = tuple[int, str | float, str]

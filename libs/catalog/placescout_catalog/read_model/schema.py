@@ -13,16 +13,18 @@ STATEMENTS = (
         open_late INTEGER, payment INTEGER, vegetarian INTEGER, takeout INTEGER, delivery INTEGER,
         rating REAL, x REAL, y REAL, z REAL, map_x INTEGER, map_y INTEGER, source TEXT,
         district TEXT, id TEXT, by_name TEXT, by_rating REAL, by_newest REAL, label TEXT,
-        district_label TEXT
+        district_label TEXT, price REAL, by_price REAL, currency TEXT
     )""",
     "CREATE UNIQUE INDEX places_id ON places (id)",
     "CREATE INDEX places_by_name ON places (by_name, id)",
     "CREATE INDEX places_by_rating ON places (by_rating, id)",
     "CREATE INDEX places_by_newest ON places (by_newest, id)",
+    "CREATE INDEX places_by_price ON places (by_price, id)",
+    "CREATE INDEX places_priced ON places (currency, status, district, price) WHERE price NOT NULL",
     # A count reads this and not the table, which is much wider.
     """CREATE INDEX places_facts ON places (
         status, latitude, longitude, schedule, open_late, payment, vegetarian, takeout, delivery,
-        rating, source, map_x, map_y
+        rating, source, map_x, map_y, price
     )""",
     "CREATE INDEX places_district ON places (district, status, district_label)",
     "CREATE INDEX places_source ON places (source)",
@@ -42,6 +44,7 @@ STATEMENTS = (
         place INTEGER, id TEXT, category TEXT, confidence REAL, PRIMARY KEY (place, id)
     ) WITHOUT ROWID""",
     "CREATE INDEX photos_by_class ON photos (category, confidence, id)",
+    "CREATE TABLE menus (id TEXT PRIMARY KEY, json TEXT)",
     """CREATE TABLE events (
         id TEXT PRIMARY KEY, at TEXT, kind TEXT, place_id TEXT, effect INTEGER, json TEXT
     )""",

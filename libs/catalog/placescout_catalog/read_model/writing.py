@@ -10,10 +10,12 @@ from placescout_catalog.public import public_json
 from placescout_catalog.read_model.terms import STATUS_CODES, indexed_text, payment_bits
 from placescout_catalog.statistics.snapshots import Snapshot
 from placescout_common.folding import fold
+from placescout_common.menu import Menu
 from placescout_common.place import Address, Event, EventKind, PhotoState, Place, Status
 from placescout_common.storage.ports import Document
 
 LAST_NAME = "\U0010ffff"
+LAST_PRICE = 1e18
 WHOLE_DIRECTORY = ""
 ROWS_OF_A_PLACE = {
     "places": "n",
@@ -69,6 +71,14 @@ def write_event(db: sqlite3.Connection, event_id: str, document: Document | None
     )
 
 
+def write_menu(db: sqlite3.Connection, place_id: str, document: Document | None) -> None:
+    if document is None:
+        db.execute("DELETE FROM menus WHERE id = ?", [place_id])
+    else:
+        text = Menu.model_validate(document).model_dump_json()
+        db.execute("REPLACE INTO menus VALUES (?, ?)", [place_id, text])
+
+
 def write_snapshot(db: sqlite3.Connection, day: str, document: Document | None) -> None:
     snapshot = Snapshot.model_validate(document) if document else None
     db.execute("DELETE FROM tallies WHERE day = ?", [day])
@@ -88,7 +98,7 @@ def _row(db: sqlite3.Connection, place: Place) -> list[object]:
     point = Point(place.latitude, place.longitude)
     week = None if place.opening_hours is None else Week.of(place.opening_hours)
     district = place.address.sublocality if place.address else None
-    votes = place.user_rating_count or 0
+    votes, price = place.user_rating_count or 0, place.reference_price
     return [
         STATUS_CODES[place.status],
         *point,
@@ -110,6 +120,7 @@ def _row(db: sqlite3.Connection, place: Place) -> list[object]:
         -place.first_seen_at.timestamp(),
         place.name,
         district,
+        *((price.amount, price.amount, price.currency) if price else (None, LAST_PRICE, None)),
     ]
 
 

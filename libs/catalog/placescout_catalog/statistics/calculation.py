@@ -3,8 +3,9 @@
 import datetime as dt
 import sqlite3
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from placescout_catalog.read_model.prices import find_currency
 from placescout_catalog.read_model.writing import WHOLE_DIRECTORY
 from placescout_catalog.statistics.methods import METHODS, Method
 from placescout_catalog.statistics.metrics import METRICS, Kind, Metric, Series, Unit
@@ -21,7 +22,7 @@ class Calculation(BaseModel):
     """`raw_value` is the method's result. Direction, confidence and slope are the trend's."""
 
     raw_value: float | None
-    unit: Unit
+    unit: str = Field(description="The metric's, or for money a currency such as EUR.")
     period_days: int
     direction: Direction
     confidence: Confidence
@@ -66,10 +67,13 @@ def find_statistic(
         return metric.series(db, where, today - dt.timedelta(days=days - 1), today)
 
     series, period = last(days), method.window_days or days
+    trend = calculate(metric, method, series if period == days else last(period), period)
+    if trend.unit == Unit.MONEY:
+        trend.unit = find_currency(db) or Unit.MONEY
     return Statistic(
         metric=metric.name,
         method=method.value,
-        trend=calculate(metric, method, series if period == days else last(period), period),
+        trend=trend,
         timeseries=[Reading(date=d, value=round(v, DIGITS), partial=p) for d, v, p in series],
         projections=project(metric, series, today),
     )

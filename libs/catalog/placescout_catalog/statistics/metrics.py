@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
+from placescout_catalog.read_model.prices import find_currency
 from placescout_catalog.read_model.writing import WHOLE_DIRECTORY
 from placescout_catalog.statistics.snapshots import Tally
 
@@ -25,6 +26,8 @@ class Unit(StrEnum):
     PERCENT = "percent"
     USD = "usd"
     DAYS = "days"
+    MONEY = "money"
+    """In the commonest currency of the directory's menus."""
 
 
 class DayValue(NamedTuple):
@@ -95,6 +98,11 @@ def _happened(
     return [DayValue(day, counts.get(day.isoformat(), 0)) for day in days]
 
 
+def _median_prices(db: sqlite3.Connection, district: str, first: date, last: date) -> Series:
+    currency = find_currency(db) or ""
+    return _tallied(lambda tally: tally.median_prices.get(currency), db, district, first, last)
+
+
 def _ratio(part: float, whole: int) -> float | None:
     return part / whole if whole else None
 
@@ -114,6 +122,7 @@ METRICS = {
         Metric(
             "closures", "Schließungen", "Closures", Kind.FLOW, Unit.SHOPS, partial(_happened, -1)
         ),
+        Metric("price", "Preis (Median)", "Median price", Kind.LEVEL, Unit.MONEY, _median_prices),
         Metric(
             "rating",
             "Mittlere Bewertung",

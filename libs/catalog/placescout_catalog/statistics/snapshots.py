@@ -1,5 +1,6 @@
 """One stored tally of the directory for each day, in UTC."""
 
+import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -31,6 +32,8 @@ class Tally(Model):
     taking_cards: int = 0
     crawled: int = 0
     age_days_sum: float = 0
+    median_prices: dict[str, float] = {}
+    """Of the reference dish, by currency."""
     spent_dollars: float = 0
     partial: bool = False
     """The first crawl was still under way, so a rising count is not the city's doing."""
@@ -130,15 +133,22 @@ async def _is_outdated(
 
 
 async def _count(directory: Directory, known: Circumstances) -> tuple[Tally, dict[str, Tally]]:
-    whole = Tally(partial=known.is_first_crawl)
-    districts: defaultdict[str, Tally] = defaultdict(lambda: Tally(partial=known.is_first_crawl))
+    tallies: defaultdict[str | None, Tally] = defaultdict(
+        lambda: Tally(partial=known.is_first_crawl)
+    )
+    prices: defaultdict[tuple[str | None, str], list[float]] = defaultdict(list)
     async for page in directory.places.raw_pages():
         for place, _ in page:
-            if place["status"] in IN_BUSINESS and not place.get("excluded"):
-                fetched = datetime.fromisoformat(place["fetchedAt"])
-                age = known.now - max(fetched, known.confirmed_at or fetched)
-                whole.add(place, age)
-                if district := fold((place.get("address") or {}).get("sublocality") or ""):
-                    districts[district].add(place, age)
-    largest = sorted(districts.items(), key=lambda item: -item[1].shops)[:MOST_DISTRICTS]
-    return whole, dict(largest)
+            if place["status"] not in IN_BUSINESS or place.get("excluded"):
+                continue
+            fetched = datetime.fromisoformat(place["fetchedAt"])
+            age = known.now - max(fetched, known.confirmed_at or fetched)
+            district = fold((place.get("address") or {}).get("sublocality") or "")
+            for part in {None, district or None}:
+                tallies[part].add(place, age)
+                if price := place.get("referencePrice"):
+                    prices[part, price["currency"]].append(price["amount"])
+    for (part, currency), amounts in prices.items():
+        tallies[part].median_prices[currency] = statistics.median(amounts)
+    districts = [(name, tally) for name, tally in tallies.items() if name]
+    return tallies[None], dict(sorted(districts, key=lambda item: -item[1].shops)[:MOST_DISTRICTS])

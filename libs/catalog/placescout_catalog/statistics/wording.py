@@ -8,7 +8,8 @@ from placescout_catalog.statistics.trend import Confidence, Direction
 
 Language = Literal["de", "en"]
 
-DIGITS = {Unit.SHOPS: 1, Unit.STARS: 2, Unit.PERCENT: 1, Unit.USD: 2, Unit.DAYS: 1}
+DIGITS = {Unit.SHOPS: 1, Unit.STARS: 2, Unit.PERCENT: 1, Unit.DAYS: 1}
+CURRENCY_SIGNS = {"EUR": "€", "USD": "$", "GBP": "£", "MONEY": ""}
 GERMAN_DIGITS = str.maketrans(",.", ".,")
 
 AMOUNTS: dict[Language, dict[Unit, tuple[str, str]]] = {
@@ -16,14 +17,12 @@ AMOUNTS: dict[Language, dict[Unit, tuple[str, str]]] = {
         Unit.SHOPS: ("{} Laden", "{} Läden"),
         Unit.STARS: ("{} Stern", "{} Sterne"),
         Unit.PERCENT: ("{} %", "{} %"),
-        Unit.USD: ("{} $", "{} $"),
         Unit.DAYS: ("{} Tag", "{} Tage"),
     },
     "en": {
         Unit.SHOPS: ("{} shop", "{} shops"),
         Unit.STARS: ("{} star", "{} stars"),
         Unit.PERCENT: ("{}%", "{}%"),
-        Unit.USD: ("${}", "${}"),
         Unit.DAYS: ("{} day", "{} days"),
     },
 }
@@ -42,16 +41,23 @@ CERTAINTY = {"de": "{} Sicherheit", "en": "{} confidence"}
 
 
 def number(value: float, digits: int, language: Language, *, keep_zeros: bool = False) -> str:
-    text = f"{round(value, digits) + 0.0:,.{digits}f}"
+    text = f"{value:,.{digits}f}"
     if digits and not keep_zeros:
         text = text.rstrip("0").rstrip(".")
     return text.translate(GERMAN_DIGITS) if language == "de" else text
 
 
-def amount(value: float, unit: Unit, language: Language) -> str:
-    text = number(value, DIGITS[unit], language, keep_zeros=unit == Unit.USD)
-    sign, text = "−" * text.startswith("-"), text.lstrip("-")
-    return sign + AMOUNTS[language][unit][text != "1"].format(text)
+def amount(value: float, unit: str, language: Language) -> str:
+    """`unit` is a `Unit`, or the code of a currency."""
+    if unit in DIGITS:
+        text = number(abs(value), DIGITS[Unit(unit)], language)
+        worded = AMOUNTS[language][Unit(unit)][text != "1"].format(text)
+    else:
+        text = number(abs(value), 2, language, keep_zeros=True)
+        sign = CURRENCY_SIGNS.get(unit.upper(), unit)
+        in_front = language == "en" and len(sign) == 1
+        worded = f"{sign}{text}" if in_front else f"{text} {sign}".strip()
+    return f"−{worded}" if value < 0 and text.strip("0.,") else worded
 
 
 def describe_value(calculation: Calculation, language: Language) -> str:

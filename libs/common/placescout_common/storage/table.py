@@ -117,6 +117,10 @@ class Table(Generic[R]):
         for batch in batches(ids):
             await self._documents.delete(batch)
 
+    async def clear(self) -> None:
+        async for page in self.raw_pages():
+            await self.delete(document["id"] for document, _ in page)
+
     async def count(self, *filters: Filter) -> int:
         return await self._documents.count(filters)
 

@@ -17,10 +17,22 @@ from placescout_catalog.exports.export import Export, Format, Order, all_found
 from placescout_catalog.geometry import Point
 from placescout_catalog.read_model.clusters import Cluster, find_clusters
 from placescout_catalog.read_model.places import Hit, find_place, find_places
+from placescout_catalog.read_model.prices import ShopMenu, find_menu
 from placescout_catalog.selection import Corners, Parameters, Selection, TimeOrNow, read_boxes
 
 JSON = "application/json"
-MAP_COLUMNS = ["id", "name", "status", "street", "postcode", "city", "district", "rating", "source"]
+MAP_COLUMNS = [
+    "id",
+    "name",
+    "status",
+    "street",
+    "postcode",
+    "city",
+    "district",
+    "rating",
+    "price",
+    "source",
+]
 
 router = APIRouter(prefix="/api", tags=["places"])
 
@@ -74,6 +86,12 @@ async def list_clusters(context: Here, query: Annotated[MapQuery, Query()]) -> l
 async def get_place(context: Here, place_id: str, query: Annotated[Moment, Query()]) -> Response:
     moment = Selection(open_at=query.open_at).moment(context.clock())
     return Response(_item(await existing(context, place_id), moment, None), media_type=JSON)
+
+
+@router.get("/places/{place_id}/menu", responses={404: {"model": Problem}})
+async def get_menu(context: Here, place_id: str) -> ShopMenu:
+    """Dishes and prices, each with its source and date, and the reference price over time."""
+    return await context.readers.ask(find_menu, (await existing(context, place_id)).place)
 
 
 @router.get(

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from placescout_api.access import OPERATOR_ONLY, refusal
 from placescout_api.context import Here
+from placescout_catalog.read_model.prices import Prices, find_prices
 from placescout_catalog.selection import Parameters, Text
 from placescout_catalog.statistics.calculation import Statistic, find_statistic
 from placescout_catalog.statistics.methods import METHODS
@@ -50,6 +51,12 @@ class MethodEntry(BaseModel, from_attributes=True):
 @router.get("/aggregation-methods")
 async def list_methods() -> list[MethodEntry]:
     return [MethodEntry.model_validate(method) for method in METHODS.values()]
+
+
+@router.get("/prices")
+async def get_prices(context: Here) -> Prices:
+    """The reference dish's median price, in all and by district."""
+    return await context.readers.ask(find_prices)
 
 
 @router.get("/stats")

@@ -1,0 +1,42 @@
+"""`placescout purge`: removes one source's content, after asking."""
+
+import asyncio
+import os
+import sys
+
+from placescout import purging
+from placescout.commands.backup import keep_crawlers_out
+from placescout.process import run_command, unless_stopped
+from placescout.settings import Settings
+from placescout.wiring import location, wire
+from placescout_common.errors import Failure
+from placescout_common.sources import LIST
+
+
+def purge(settings: Settings, source: str, *, confirmed: bool) -> None:
+    async def command(stop: asyncio.Event) -> None:
+        async with wire(settings) as wiring:
+            directory = await wiring.directory()
+            if not confirmed:
+                place_ids, _ = await purging.places_of(directory, source)
+                print(
+                    f"This removes {len(place_ids):,} places of the source {source} from "
+                    f"{location(settings)}, with their photos, menus, history and statistics. "
+                    "It cannot be undone. Go on? [y/N] ",
+                    end="",
+                    file=sys.stderr,
+                    flush=True,
+                )
+                # Unbuffered, so that a stop does not wait for the buffer's lock.
+                answer = await unless_stopped(stop, lambda: os.read(0, 100))
+                if (answer or b"").strip().lower() not in (b"y", b"yes", b"j", b"ja"):
+                    raise Failure("Nothing is removed. --yes goes on without asking.")
+            if not await keep_crawlers_out(wiring.stack, directory.backend, stop):
+                return
+            removed = await purging.purge(wiring, source)
+        print(f"Removed {removed:,} places of the source {source}.")
+        print("Exports and backups that you have made still hold them.")
+        if removed and source != LIST:
+            print("Only `placescout crawl` fetches them again; `placescout run` does not.")
+
+    run_command(settings, command)

@@ -1,0 +1,88 @@
+"""Removes one source's content from every store. Broken off, it can be run again."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from pydantic_core import from_json
+
+from placescout.stores import PLACE_ID_FIELDS
+from placescout.wiring import Wiring
+from placescout_addresses.coverage.report import forget_report
+from placescout_addresses.keeping.importing import forget_geocoder, forget_rows
+from placescout_addresses.stores import REPORTS
+from placescout_common.directory import Directory
+from placescout_common.sources import LIST, OSM
+from placescout_common.storage.ports import LockLost, NotPermitted, Queue
+from placescout_common.storage.table import Record, Table
+from placescout_crawler.purge import forget_sightings
+
+MESSAGES_AT_ONCE = 100
+
+
+async def places_of(directory: Directory, source: str) -> tuple[set[str], set[str]]:
+    """The ids of the source's places, and those of all other places' photos."""
+    places: set[str] = set()
+    other_photos: set[str] = set()
+    async for page in directory.places.raw_pages():
+        for place, _ in page:
+            if place["source"] == source:
+                places.add(place["id"])
+            else:
+                other_photos.update(photo["id"] for photo in place["photos"])
+    return places, other_photos
+
+
+async def purge(wiring: Wiring, source: str) -> int:
+    """The caller holds the crawler's lease. Places go last, as they say what else must go."""
+    records = await wiring.records()
+    directory, definition = records.directory, await records.definition()
+    reports = await directory.backend.blobs(REPORTS)
+    place_ids, other_photos = await places_of(directory, source)
+    if definition and definition.source == source:
+        await forget_sightings(records)
+        await forget_report(reports, lambda _: True)
+        await (await wiring.snapshots()).clear()
+    if source == OSM:
+        for name in await reports.names():
+            await reports.delete(name)
+    with suppress(NotPermitted):
+        await _drop_messages(directory.photo_queue, place_ids)
+    for container, field in PLACE_ID_FIELDS.items():
+        await _delete(Table(await directory.backend.documents(container), Record), field, place_ids)
+    await directory.places.delete(place_ids)
+    await (forget_rows(directory) if source == LIST else forget_geocoder(directory, source))
+    for name in set(await directory.photos.names()) - other_photos:
+        await directory.photos.delete(name)
+
+    await directory.begin_epoch()
+    await directory.backend.compact()
+    if wiring.catalog_file.exists():
+        await (await wiring.catalog()).follower.catch_up()
+    return len(place_ids)
+
+
+async def _delete(table: Table[Record], field: str, values: Collection[str]) -> None:
+    async for page in table.raw_pages():
+        await table.delete(d["id"] for d, _ in page if d.get(field) in values)
+
+
+async def _drop_messages(queue: Queue, place_ids: Collection[str]) -> None:
+    """A photo's message holds Google's name for it."""
+
+    def is_purged(body: str) -> bool:
+        try:
+            return from_json(body)["storeId"] in place_ids
+        except (ValueError, TypeError, KeyError):
+            return False
+
+    await queue.requeue(
+        [letter.id for letter in await queue.dead_letters() if is_purged(letter.body)]
+    )
+    others: set[str] = set()
+    while taken := [d for d in await queue.receive(MESSAGES_AT_ONCE) if d.id not in others]:
+        for delivery in taken:
+            if is_purged(delivery.body):
+                with suppress(LockLost):
+                    await queue.complete(delivery)
+            else:
+                others.add(delivery.id)  # It comes again when its lock runs out.
