@@ -27,6 +27,7 @@ _KINDS = frozenset(
 _NO_NAME = frozenset(map(fold, ("unknown", "unnamed", "no name", "unbekannt", "ohne Namen", "n/a")))
 # A word is generic in a trade if it is in this many different names, and this share of them.
 _GENERIC_COUNT, _GENERIC_SHARE = 8, 0.03
+_CHAIN_SHARE = 0.1
 _GENERIC_WEIGHT = 0.1
 _TYPO = 0.75
 _MAX_WORDS, _MAX_LENGTH = 16, 200
@@ -43,10 +44,15 @@ class Vocabulary:
     """What is generic, from a short list and from the names at hand. A chain counts once."""
 
     def __init__(self, names: Iterable[str | None]) -> None:
-        spelt = {name: _words(name or "") for name in set(names)}
+        borne = Counter(names)
+        spelt = {name: _words(name or "") for name in borne}
         different = set(spelt.values()) - {()}
         counts = Counter(word for words in different for word in set(words))
         often = max(_GENERIC_COUNT, _GENERIC_SHARE * len(different))
+        # In a list of one chain's branches, its name is everywhere and is still a name.
+        chain = max(_GENERIC_COUNT, _CHAIN_SHARE * borne.total())
+        for word in (word for name in borne if borne[name] >= chain for word in spelt[name]):
+            counts[word] = 1
         self._generic = _KINDS | {word for word, count in counts.items() if count >= often}
         self._counts = counts
         self._endings = tuple(
@@ -105,7 +111,7 @@ class Vocabulary:
         return max(0.95 * cores, 0.95 * shared / (shared + 2 * less + 0.3 * (more - less)))
 
     def _unglued(self, name: Name, other: Name) -> Name:
-        """ "TheHarbour" beside "Harbour" is two words; "Sunshine" beside "Sun" is one."""
+        """The word "TheHarbour" beside "Harbour" is two; "Sunshine" beside "Sun" is one."""
         words: list[str] = []
         for word in name.words:
             cuts = (
@@ -142,7 +148,7 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def _numbers_differ(a: Name, b: Name) -> bool:
-    """ "Saray 1" and "Saray 2" are two shops, though they differ by less than a typo."""
+    """The shops "Saray 1" and "Saray 2" are two, though they differ by no more than a typo."""
     ours, theirs = ({word for word in name.words if word.isdigit()} for name in (a, b))
     return bool(ours - theirs and theirs - ours)
 

@@ -1,9 +1,10 @@
 """Pairs the spots of two collections, one to one, from the surest evidence to the weakest."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -15,19 +16,21 @@ from placescout_addresses.matching.nearby import (
     Entries,
     Floats,
     Indexes,
+    Pairs,
     close_pairs,
     in_space,
-    metres_between,
 )
 
 REACH_METRES = 150
 VERY_CLOSE_METRES = 25
-_SAME_SPOT_METRES = 3
-_CANDIDATES = 5
+_CANDIDATES, _ROUNDS = 5, 4
+_HOPELESS = 45
+"""How far a candidate may be behind the best one in the quick comparison, of 100."""
 # A name must be this alike on the same spot, and more so the further apart the two are.
 _LIKENESS_HERE, _LIKENESS_AT_REACH = 0.5, 0.72
 _PAIRS_TO_LEARN_FROM = 20
 
+Distance = TypeVar("Distance", float, Floats)
 Keys = Callable[[Name], Iterable[str]]
 
 
@@ -40,14 +43,17 @@ class Spot(NamedTuple):
 class _Side:
     def __init__(self, spots: Sequence[Spot], vocabulary: Vocabulary) -> None:
         self.names = [vocabulary.names[spot.name] for spot in spots]
+        self.cores = np.array([" ".join(sorted(name.core)) for name in self.names], object)
         self.points = in_space([s.latitude for s in spots], [s.longitude for s in spots])
         self.placed = np.isfinite(self.points).all(axis=1)
         self.free = self.placed.copy()
 
-    def entries(self, keys_of: Keys, among: Iterable[int]) -> Entries:
-        hashed = cache(lambda name: {crc32(key.encode()) << 24 for key in keys_of(name)})
-        flat = [number for i in among for key in hashed(self.names[i]) for number in (i, key)]
-        return Entries(*np.array(flat, np.int64).reshape(-1, 2).T)
+    def entries(self, keys_of: Keys, among: list[int]) -> Entries:
+        hashed = cache(lambda name: [crc32(key.encode()) for key in dict.fromkeys(keys_of(name))])
+        keys = [hashed(self.names[n]) for n in among]
+        points = np.repeat(np.array(among, np.int64), list(map(len, keys)))
+        ranks = np.arange(len(points)) - np.searchsorted(points, points)
+        return Entries(points, np.fromiter(chain.from_iterable(keys), np.int64), ranks)
 
     def unpaired(self) -> list[int]:
         return list(map(int, np.flatnonzero(self.free)))
@@ -69,13 +75,12 @@ class _Matching:
 
     def candidates(
         self, keys_of: Keys, reach: float, among_here: list[int], among_there: list[int]
-    ) -> tuple[Indexes, Indexes, Floats]:
+    ) -> Pairs:
         ours, theirs = (
             self.here.entries(keys_of, among_here),
             self.there.entries(keys_of, among_there),
         )
-        i, j = close_pairs(self.here.points, ours, self.there.points, theirs, reach)
-        return i, j, metres_between(self.here.points[i], self.there.points[j])
+        return close_pairs(self.here.points, ours, self.there.points, theirs, reach)
 
     def pair_copies(self) -> None:
         """The same words at the same point need no search, however many others stand there."""
@@ -88,29 +93,37 @@ class _Matching:
 
     def pair_by_name(self) -> list[float]:
         """Pairs names with a distinctive word in common, and gives the pairs' distances."""
-        i, j, metres = self.candidates(
-            _fragments, REACH_METRES, self.here.unpaired(), self.there.unpaired()
-        )
-        ours, theirs = (
-            np.array([" ".join(sorted(name.core)) for name in side.names], object)
-            for side in (self.here, self.there)
-        )
+        distances = []
+        seekers = self.here.unpaired()
+        # One whose few candidates all went to others, as among namesakes in a mall, tries again.
+        for _ in range(_ROUNDS):
+            offers = sorted(self._offers(seekers))
+            distances += [metres for _, i, j, metres in offers if self.pair(i, j)]
+            if not (seekers := sorted({i for _, i, _, _ in offers if self.here.free[i]})):
+                break
+        return distances
+
+    def _offers(self, seekers: list[int]) -> Iterator[tuple[float, int, int, float]]:
+        """The pairs that are alike enough for their distance, each with its cost first."""
+        i, j, metres, _ = self.candidates(_fragments, REACH_METRES, seekers, self.there.unpaired())
         # A quick comparison leaves a few candidates each for the careful one.
-        promise = cpdist(ours[i], theirs[j], scorer=fuzz.ratio) - 10 * metres / REACH_METRES
+        roughly = cpdist(self.here.cores[i], self.there.cores[j], scorer=fuzz.ratio)
+        promise = roughly - 10 * metres / REACH_METRES
         order = np.lexsort((-promise, i))
-        best = order[np.arange(len(order)) - np.searchsorted(i[order], i[order]) < _CANDIDATES]
-        rated = []
+        first = np.searchsorted(i[order], i[order])
+        behind = promise[order[first]] - promise[order]
+        best = order[(np.arange(len(order)) - first < _CANDIDATES) & (behind < _HOPELESS)]
         for a, b, apart in zip(*(x[best].tolist() for x in (i, j, metres)), strict=True):
             name, other = self.here.names[a], self.there.names[b]
             needed = _LIKENESS_HERE + (_LIKENESS_AT_REACH - _LIKENESS_HERE) * apart / REACH_METRES
             if (name.core or other.core) and (likeness := self.likeness(name, other)) >= needed:
-                rated.append((needed - likeness, a, b, apart))
-        return [apart for _, a, b, apart in sorted(rated) if self.pair(a, b)]
+                yield needed - likeness, a, b, apart
 
-    def pair_unrivalled(self, i: Indexes, j: Indexes, metres: Floats, reach: float) -> None:
+    def pair_unrivalled(self, found: Pairs, reach: float) -> None:
         """Takes the candidates that are close, where no other is nearly as close to either end."""
-        rival = np.minimum(_next_best(i, metres), _next_best(j, metres))
-        for n in np.flatnonzero((metres <= reach) & (rival > 2 * metres + _SAME_SPOT_METRES)):
+        i, j, metres, searched = found
+        rival = np.min([_next_best(i, metres), _next_best(j, metres), searched], axis=0)
+        for n in np.flatnonzero((metres <= reach) & (rival >= _rival_within(metres))):
             a, b = int(i[n]), int(j[n])
             name, other = self.here.names[a], self.there.names[b]
             if not name.words or not other.words or self.likeness(name, other):
@@ -122,15 +135,15 @@ class _Matching:
             sides = (
                 [n for n in s.unpaired() if not s.names[n].core] for s in (self.here, self.there)
             )
-            self.pair_unrivalled(*self.candidates(keys_of, 2 * reach, *sides), reach)
+            self.pair_unrivalled(self.candidates(keys_of, _rival_within(reach), *sides), reach)
 
     def pair_by_position(self) -> None:
         """A spot without a name and one with a name. Any other spot is a rival, paired or not."""
         sides = self.here, self.there
         if any(not side.names[n].words for side in sides for n in side.unpaired()):
             everyone = (np.flatnonzero(side.placed).tolist() for side in sides)
-            i, j, metres = self.candidates(lambda _: [""], 2 * VERY_CLOSE_METRES, *everyone)
-            self.pair_unrivalled(i, j, metres, VERY_CLOSE_METRES)
+            found = self.candidates(lambda _: [""], _rival_within(VERY_CLOSE_METRES), *everyone)
+            self.pair_unrivalled(found, VERY_CLOSE_METRES)
 
 
 def match(here: Sequence[Spot], there: Sequence[Spot]) -> list[tuple[int, int]]:
@@ -150,16 +163,17 @@ def match(here: Sequence[Spot], there: Sequence[Spot]) -> list[tuple[int, int]]:
 
 
 def _fragments(name: Name) -> list[str]:
-    """A single typo leaves at least one of them as it was."""
-    whole, core = "".join(name.words), "".join(name.core)
-    keys = (
-        [whole, core] if core else [key for w in name.words for key in (w[:3] + "-", "-" + w[-3:])]
-    )
-    for word in name.core:
+    """The most telling first. A typo leaves at least one of them as it was."""
+    keys = ["".join(sorted(name.core)), "".join(name.words)] if name.core else []
+    for word in name.core or name.words:
         keys += word, word[:3] + "-", "-" + word[-3:]
         if len(word) < 7:
             keys += word[:2] + "-", "-" + word[-2:]
     return keys
+
+
+def _rival_within(metres: Distance) -> Distance:
+    return 2 * metres + 3
 
 
 def _next_best(points: Indexes, metres: Floats) -> Floats:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from placescout_addresses.reading.coordinates import TRAILING_PAIR
+
 _GERMAN_STREET = re.compile(
     r"(stra(ß|ss)e|str\b|weg|platz|allee|gasse|damm|ring|ufer|chaussee|markt|graben|steig|pfad)\b"
     r"|^(am|an der|auf de[mr]|im|in der) \w[^\d,]+ \d",
@@ -60,7 +62,8 @@ _WHOLE_ADDRESSES = [
 # 70173 Stuttgart, Königstraße 1
 _TOWN_FIRST = re.compile(rf"{_CODE} (?P<city>[^\W\d][^\d,]+), ?(?P<street>.+)")
 _MAY_HOLD_POSTCODE = re.compile(rf"\d{{4}}|{_LETTERED}")
-STREET_AND_TOWN = re.compile(r"(?P<street>.*\d.*), ?(?P<city>[^\W\d][^\d,()]+)")
+_REMARK = r"(?i:hinterh|eingang|erdgesch|eg\b|im |in |am |an |ecke|ggü|rear|\w+ floor|corner)"
+STREET_AND_TOWN = re.compile(rf"(?P<street>\D*\d.*), ?(?!{_REMARK})(?P<city>[^\W\d][^\d,()]+)")
 _DISTRICT = re.compile(r" [-–] |,? (?:OT|Ortsteil) ")
 _MAX_SPLIT_LENGTH = 250
 
@@ -87,6 +90,7 @@ def split_address(text: str, *, ends_with_town: bool = False) -> Address:
     """Whatever is not clearly a postcode or a town stays in the street."""
     if len(text) > _MAX_SPLIT_LENGTH:
         return Address(text)
+    text = TRAILING_PAIR.sub("", text)
     forms = []
     if _MAY_HOLD_POSTCODE.search(text):
         forms += _WHOLE_ADDRESSES
@@ -99,7 +103,8 @@ def split_address(text: str, *, ends_with_town: bool = False) -> Address:
     for form in forms:
         if match := form.fullmatch(without_country):
             street, postcode, city = (match.groupdict().get(f) or "" for f in Address._fields)
-            if form is not STREET_AND_TOWN and names_a_street(city) and street.isdigit():
+            # Nor is the 1200 of "Shop 2, 1200 High Street" a postcode.
+            if _NUMBER_FIRST_STREET.search(city) and f"{postcode} {city}" in text:
                 continue
             return Address(street.strip(" ,"), postcode, city.split(",")[0].strip())
     return Address(text)
@@ -113,7 +118,7 @@ def split_town(text: str) -> Address:
 
 
 def split_district(city: str) -> tuple[str, str]:
-    """ "Münster - Geist" and "Jena OT Lobeda" name a district; "Baden-Baden" does not."""
+    """The towns "Münster - Geist" and "Jena OT Lobeda" name a district; "Baden-Baden" does not."""
     town, *district = _DISTRICT.split(city, maxsplit=1)
     return town, "".join(district)
 
@@ -146,5 +151,5 @@ def join_street(street: str, number: str, suffix: str) -> str:
 
 
 def _is_code(street: str) -> bool:
-    """ "Straße 42" in Berlin, "B 27" and Mannheim's square "Q 7" are names of streets."""
+    """Berlin's "Straße 42", the road "B 27" and Mannheim's square "Q 7" are whole names."""
     return bool(re.fullmatch(r"(?i)(stra(ß|ss)e|str\.|weg|platz|[a-z]) ?\d+", street))

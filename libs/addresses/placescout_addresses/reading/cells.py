@@ -10,10 +10,11 @@ _PLACEHOLDER = re.compile(
         |no\ name|not\ (available|applicable|known))""",
     re.VERBOSE,
 )
-# Control characters, and those that only steer the display.
-_INVISIBLE = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+# Colour codes, control characters, what only steers the display, and halves of characters.
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff\ud800-\udfff]"
+)
 _PROTECTED = re.compile(r"'\s*[-=+@\d]")
-_LINE_BREAK = re.compile(r",? ?[\r\n]\s*")
 _LINES_NAMED = 5
 
 
@@ -21,7 +22,8 @@ def clean(cell: str, line_break: str = " ") -> str:
     """One line of text, without what protects it from Excel; empty for a placeholder."""
     text = cell.strip()
     if not text.isprintable():
-        text = _LINE_BREAK.sub(line_break, _INVISIBLE.sub("", text))
+        lines = (line.strip() for line in _INVISIBLE.sub("", text).splitlines())
+        text = line_break.join(filter(None, lines)).replace(",, ", ", ")
     text = " ".join(text.split())
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1].replace('""', '"').strip()

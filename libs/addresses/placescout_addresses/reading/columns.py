@@ -7,6 +7,7 @@ from placescout_addresses.reading import address
 from placescout_addresses.reading.cells import quoted
 from placescout_addresses.reading.choices import find_column
 from placescout_addresses.reading.headers import (
+    PARTLY,
     is_about_the_owner,
     is_postal,
     is_something_else,
@@ -27,6 +28,9 @@ _PARTS_OF_AN_ADDRESS = {
     "city",
     "district",
 }
+_CONTACT = {"areacode", "phone", "website"}
+_CALLED_A_NAME = re.compile("name|bezeichnung")
+_ACADEMIC_TITLE = re.compile(r"((Prof|Dr|med|dent|Mrs?|Ms)\.? ?)+")
 _HEADERS_LISTED = 30
 
 
@@ -40,7 +44,7 @@ def _is_town(text: str) -> bool:
 
 # What most cells of a column must look like for its header to be believed.
 _PLAUSIBLE: dict[str, Callable[[str], object]] = {
-    "name": _is_words,
+    "name": lambda text: _is_words(text) and not _ACADEMIC_TITLE.fullmatch(text),
     "street": _is_words,
     "address": _is_words,
     "city": _is_words,
@@ -48,6 +52,7 @@ _PLAUSIBLE: dict[str, Callable[[str], object]] = {
     "housenumber": lambda text: re.match(r"\d", text) and not address.names_a_street(text),
     "suffix": bool,
     "postcode": lambda text: address.plain_postcode(text) or _is_town(text),
+    "areacode": bool,
     "phone": re.compile(r"\d\D*\d\D*\d").search,
     "website": re.compile(r"^[^@]*\w\.\w").search,
 }
@@ -90,7 +95,11 @@ class _Assignment:
         return not any(field in self.fields or field in self.settled for field in fields)
 
     def free(self) -> list[Column]:
-        taken = {column.index for column in self.fields.values()}
+        taken = {
+            column.index
+            for field, column in self.fields.items()
+            if field != "point" or not column.share(address.names_a_street)
+        }
         return [c for c in self.table.columns if c.values and c.index not in taken]
 
     def unexplained(self) -> list[Column]:
@@ -109,8 +118,7 @@ class _Assignment:
 
     def by_header(self, allowed: Callable[[str, str], bool]) -> None:
         offers = [
-            # Of two columns with like headers, one that is mostly empty is the lesser.
-            (score - 1.5 * (column.fill < 0.3) - column.index / 1e5, field, column)
+            (_merit(field, score, column), field, column)
             for column in self.free()
             for field, score in scores(column).items()
             if field in _PLAUSIBLE and allowed(field, column.title)
@@ -120,12 +128,19 @@ class _Assignment:
             self.take(field, (free for free in self.free() if free is column))
 
 
+def _merit(field: str, score: float, column: Column) -> float:
+    """Of two like headers, the fuller column wins; of two vague names, the more varied."""
+    if field == "name" and not (score > PARTLY and _CALLED_A_NAME.search(squashed(column.label))):
+        score = min(score, PARTLY - 0.15) + len(set(column.values)) / len(column.values) / 2
+    return score - 1.5 * (column.fill < 0.3) - column.index / 1e5
+
+
 def assign_columns(table: Table, given: Fields, settled: set[str], *, located: bool) -> Fields:
     """Adds the text fields to those `given`. The `settled` ones are not looked for."""
     found = _Assignment(table, given, settled)
 
     def of_the_site(field: str, title: str) -> bool:
-        if field in ("phone", "website"):
+        if field in _CONTACT:
             return not is_about_the_owner(title)
         return not is_about_the_owner(title) and not is_postal(title)
 
@@ -191,7 +206,7 @@ def _find_number(found: _Assignment) -> None:
                 and (column.index > street.index or not _counts_rows(column))
                 and street.share(_is_numbered_street) < 0.5
                 and column.share(address.HOUSE_NUMBER.fullmatch) >= 0.6
-                and column.share(re.compile(r"\d{4}").match) < 0.5
+                and (column.title or column.share(address.POSTCODE.fullmatch) < 0.5)
             ),
         )
     if "housenumber" not in found.fields and "suffix" not in found.settled:
@@ -229,7 +244,7 @@ def _find_town(found: _Assignment) -> None:
 
 def _find_name(found: _Assignment) -> None:
     """A list says what a place is before it says where; further right, it describes the place."""
-    located = [c.index for field, c in found.fields.items() if field not in ("phone", "website")]
+    located = [c.index for field, c in found.fields.items() if field not in _CONTACT]
     street = found.fields.get("street") or found.fields.get("address")
     edge = street.index if street else max(located, default=0)
 

@@ -12,7 +12,8 @@ Pair = tuple[float, float]
 _UNSIGNED = r"\d+(?:[.,]\d+)?"
 _DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?")
 _SEXAGESIMAL = re.compile(
-    rf"""(?P<before>[NSEOW])?\ ?(?P<sign>-)?(?P<degrees>{_UNSIGNED})\ ?(?:[°º˚:]|\ |$|(?=[NSEOW]))\ ?
+    rf"""(?P<before>[NSEOW])?\ ?(?P<sign>-)?(?P<degrees>{_UNSIGNED})
+    \ ?(?:[°º˚:]|\ |$|(?=[NSEOW]))\ ?
     (?:(?P<minutes>{_UNSIGNED})\ ?['′’´:]?\ ?
     (?:(?<![\d.,])(?P<seconds>{_UNSIGNED})\ ?(?:["″”“]|''|′′|´´)?)?)?\ ?(?P<after>[NSEOW])?""",
     re.VERBOSE,
@@ -20,7 +21,10 @@ _SEXAGESIMAL = re.compile(
 _GROUPED = re.compile(r"-?\d{1,3}([.,' ]\d{3})+([.,]\d+)?")
 _WKT = re.compile(r"(SRID=\d+; ?)?((MULTI)?(POINT|LINESTRING|POLYGON)\b.*)", re.IGNORECASE)
 _WKT_POINT = re.compile(r"POINT ?Z? ?\( ?(\S+?),? (\S+?)( \S+)? ?\)", re.IGNORECASE)
+TRAILING_PAIR = re.compile(r",? \((-?\d+\.\d+, ?-?\d+\.\d+)\)$")
+"""Many American portals put the position in brackets after the address."""
 _BETWEEN = re.compile(r" ?[;/|] ?|, | |,|(?<=[NS])(?=\d)")
+_LOOK_ALIKES = str.maketrans("\u2212–．，", "--.,")
 _MAX_LENGTH = 80
 
 
@@ -28,7 +32,8 @@ def read_number(text: str) -> float | None:
     """Decimal degrees, degrees with minutes and seconds, or the metres of a projection."""
     if len(text) > _MAX_LENGTH:
         return None
-    text = text.replace("−", "-")
+    if not text.isascii():
+        text = text.translate(_LOOK_ALIKES)
     if _DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
     if grouped := _GROUPED.fullmatch(text):
@@ -52,6 +57,8 @@ def read_pair(text: str) -> Pair | None:
     """Two numbers in one cell, as written; but latitude first where the text says which that is."""
     if wkt := _WKT.fullmatch(text):
         return _read_wkt(wkt[2])
+    if after_address := TRAILING_PAIR.search(text[-_MAX_LENGTH:]):
+        text = after_address[1]
     if len(text) > _MAX_LENGTH:
         return None
     text = text.removeprefix("geo:").strip("()[] ")
@@ -59,7 +66,8 @@ def read_pair(text: str) -> Pair | None:
     # The cut nearest the middle keeps decimal commas and spaced minutes whole.
     for first, second in sorted(cuts, key=lambda cut: abs(len(cut[0]) - len(cut[1]))):
         # "48,7758" is one number, and "10 12" is no position.
-        if all(re.search(r"\d[.,]\d|[°º]", half) for half in (first, second)) and (
+        mark = "[°º]" if re.search("[°º]", text) else r"\d[.,]\d"
+        if all(re.search(mark, half) for half in (first, second)) and (
             pair := read_two(first.strip(), second.strip())
         ):
             return pair

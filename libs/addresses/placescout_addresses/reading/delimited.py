@@ -86,8 +86,9 @@ def _record(lines: list[str], at: int, separator: str, width: int) -> tuple[list
     except csv.Error:
         return _despite_quotes(lines[at], separator, width), 1
     taken = lines[at : at + reader.line_num]
-    # Two stray quotes make one cell of all that lies between them.
-    whole_rows = sum(line.count(separator) == width - 1 for line in taken)
+    # Two stray quotes make one cell of all that lies between them. A comma before a space is
+    # text, as in an address of several lines.
+    whole_rows = sum(line.replace(", ", "").count(separator) == width - 1 for line in taken)
     if width > 1 and whole_rows > max(1, len(taken) / 2):
         return _despite_quotes(lines[at], separator, width), 1
     return cells, len(taken)

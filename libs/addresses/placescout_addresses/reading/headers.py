@@ -22,7 +22,7 @@ _HEADERS = {
         pcode postleitza postnummer""",
     "housenumber": """housenumber hausnummer hausnr hnr hsnr addrhousenumber streetnumber streetno
         houseno buildingnumber hausnum strnr""",
-    "number": "nr nummer number no num",
+    "number": "nr nummer number no num building",
     "suffix": """hausnummerzusatz hausnummernzusatz hausnrzusatz hnrzusatz hnrz zusatz suffix
         buchstabe adresszusatz adz""",
     "street": """street straße str straßenname streetname addrstreet streetaddress straßehausnummer
@@ -53,8 +53,9 @@ _WORDS = {
     "suffix": "-zusatz suffix",
     "housenumber": "-hausnummer -hausnr hnr hsnr -housenumber house",
     "street": "-straße str -street straßenname",
-    "district": "-stadtteil -ortsteil -bezirk district borough bezirksname stadtteilname",
+    "district": "-stadtteil -ortsteil gemeindeteil -bezirk district borough bezirksname stadtteilname",
     "city": "ort stadt city town gemeinde locality suburb municipality",
+    "areacode": "-vorwahl",
     "phone": "-telefon -phone tel telefonnummer",
     "website": "-website -webseite homepage internet web",
     "address": "-adresse -anschrift -address addr",

@@ -45,10 +45,12 @@ def verdict(pairs: Sequence[Pair], known: Sequence[Clue]) -> tuple[bool, Clue] |
         votes = [clue.box.contains(b, a) - clue.box.contains(a, b) for a, b in pairs]
         against, for_swap = votes.count(-1), votes.count(1)
         # In a list of the whole world, only the far east and west can tell.
-        enough = 0.1 if clue.box == _INHABITED and max(against, for_swap) > 2 else 0.5
-        if against + for_swap > enough * len(pairs) and (
-            clue.box != _INHABITED or max(against, for_swap) > enough * len(pairs)
-        ):
+        if clue.box == _INHABITED:
+            lead = abs(for_swap - against)
+            telling = lead > min(len(pairs) / 2, max(2, len(pairs) / 10))
+        else:
+            telling = against + for_swap > len(pairs) / 2
+        if telling:
             return for_swap > against, clue
     return None
 

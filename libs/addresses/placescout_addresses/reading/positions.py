@@ -142,13 +142,15 @@ def _order(
         if source.basis != "nothing":
             findings.append(
                 f"Latitude and longitude are swapped in {source}, and were put right: only then "
-                f"do the places lie {clue.place}. To keep them, pass {_options(source, swap=False)}."
+                f"do the places lie {clue.place}. To keep them as they are, pass "
+                f"{_options(source, swap=False)}."
             )
         return True, clue
     if swap or (not clue and orientation.looks_swapped(pairs)):
         findings.append(
             f"Latitude and longitude may be swapped in {source}: the first place lies at latitude "
-            f"{pairs[0][0]:g}, longitude {pairs[0][1]:g}. If so, pass {_options(source, swap=True)}."
+            f"{pairs[0][0]:g}, longitude {pairs[0][1]:g}. If so, pass "
+            f"{_options(source, swap=True)}."
         )
         return False, None
     if source.basis == "custom" and not clue:
@@ -187,7 +189,7 @@ def _best_source(table: Table, given: Fields, settled: set[str]) -> Source | Non
     def merit(source: Source) -> tuple[bool, float]:
         pairs = [pair for pair in map(source.read, sample) if isinstance(pair, tuple)]
         degrees = sum(map(in_degrees, pairs))
-        return degrees > len(pairs) / 2, round(len(pairs) / len(sample) + 0.049, 1)
+        return degrees > len(pairs) / 2, round(len(pairs) / len(sample), 1)
 
     taken = {column.index for column in given.values()}
     free = [
@@ -223,8 +225,10 @@ def _named_sources(free: list[Column], given: Fields) -> Iterator[Source]:
         easts = called("longitude" if "longitude" in given else east)
         for pair in zip(norths, easts, strict=False):
             # "Breite" and "Länge" may be the size of a thing, which has few decimals.
-            sizes = all(spaced(column.label).startswith(("breite ", "lange ")) for column in pair)
-            sizes |= {spaced(column.label) for column in pair} == {"breite", "lange"}
+            sizes = {spaced(column.label).partition(" ")[0] for column in pair} == {
+                "breite",
+                "lange",
+            }
             if pair[0] is not pair[1] and not (sizes and pair[0].share(_has_digits) < 0.3):
                 yield Source(pair, "header")
 

@@ -17,7 +17,7 @@ from placescout_addresses.reading.columns import (
 )
 from placescout_addresses.reading.delimited import read_delimited
 from placescout_addresses.reading.geojson import read_geojson
-from placescout_addresses.reading.headers import squashed
+from placescout_addresses.reading.headers import is_about_the_owner, squashed
 from placescout_addresses.reading.limits import MAX_BYTES, check_size
 from placescout_addresses.reading.positions import POSITION_FIELDS, read_positions
 from placescout_addresses.reading.postcodes import restore_zeros
@@ -45,11 +45,11 @@ def read_list(
 ) -> Reading:
     """`columns` are the user's FIELD=HEADER choices; `near` is where the places are expected.
 
-    The format is told by the contents, so `filename` only serves the messages.
+    The format is told by the contents, as portals often get the ending wrong.
     """
     choices = read_choices(columns)
     try:
-        sheets = _sheets(data)
+        sheets = _sheets(data, filename)
         if wanted := choices.pop("sheet", ""):
             sheets = [_sheet_called(wanted, sheets)]
         return _read_sheets([sheet for sheet in sheets if sheet.records], choices, near)
@@ -57,19 +57,28 @@ def read_list(
         raise BadInput(f"Cannot read {filename}: {error}") from error
 
 
-def _sheets(data: bytes) -> list[Sheet]:
+def _sheets(data: bytes, filename: str) -> list[Sheet]:
     check_size(len(data), MAX_BYTES, "bytes")
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(data)
     for start, kind in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise BadInput(f"it is {kind}. {_WAY_OUT}")
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=[*_ENCODINGS], threshold=1).best()
-    if decoded is None or "\0" in (text := str(decoded))[:100]:
+    # With next to nothing to judge by, the first encoding that fits wins. Left to judge, the
+    # library takes UTF-8 with names in several scripts for Windows-1252.
+    decoded = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=99,
+        cp_isolation=[*_ENCODINGS],
+        preemptive_behaviour=False,
+    ).best()
+    if decoded is None or (text := str(decoded)).count("\0", 0, 100) > 5:
         raise BadInput(f"it is not text in {', '.join(_ENCODINGS.values())}. {_WAY_OUT}")
     if _MARKUP.match(text):
         raise BadInput(f"it is a web page or XML. {_WAY_OUT}")
-    if _JSON.match(text):
+    if _JSON.match(text) or ("json" in filename.lower()[-4:] and '"features"' in text):
         return [read_geojson(text)]
     return [read_delimited(text, _ENCODINGS[decoded.encoding])]
 
@@ -165,6 +174,7 @@ def _described(table: Table, fields: Fields) -> list[str]:
             str(column)
             for column in table.columns
             if column.values and column.index not in used and kinds & scores(column).keys()
+            if not is_about_the_owner(column.title)
         ]
         if rivals:
             findings.append(

@@ -12,7 +12,7 @@ from placescout_addresses.reading.sheet import Record
 from placescout_addresses.reading.table import Table
 
 _NOTE = re.compile(
-    r"[#*©(¹²]|\d\)|[^:\d]{1,40}:(\s|$)|(stand|(daten)?quelle|summe|gesamt|insgesamt|anzahl|hinweis"
+    r"[#*©¹²]|\d\)|[^:\d]{1,40}:(\s|$)|(stand|(daten)?quelle|summe|gesamt|insgesamt|anzahl|hinweis"
     r"|erstell\w+|seite|source|total|notes?|page|generated|exported|last updated|copyright)\b",
     re.IGNORECASE,
 )
@@ -71,6 +71,8 @@ class _RowMaker:
             return BadRow(line, "it has neither a street nor coordinates")
         if phone and _ROUNDED.fullmatch(phone):
             phone = None
+        if phone and (area := texts.get("areacode")):
+            phone = f"{area} {phone}"
         latitude, longitude = point or (None, None)
         return Row(
             line, name, street, postcode, city, latitude, longitude, district, phone, website
@@ -129,25 +131,31 @@ def _notes(table: Table, made: list[Row | BadRow]) -> set[int]:
     notes = set()
     last_place = 0
     for record, row in zip(table.records, made, strict=True):
-        if isinstance(row, Row) and (row.latitude is not None or (row.street and row.postcode)):
-            last_place = record.line
-        elif (filled := record.filled) and _NOTE.match(first := filled[0].strip()):
-            if len(filled) <= 2 or isinstance(row, BadRow) or first.endswith(":"):
-                if len(filled) == 1 or not _has_street(row):
-                    notes.add(record.line)
-        elif (len(filled) > 1 and isinstance(row, Row)) or _has_street(row):
+        located = isinstance(row, Row) and (
+            row.latitude is not None or (row.street and row.postcode)
+        )
+        if not located and _reads_like_a_note(record, row):
+            notes.add(record.line)
+        elif located or _has_street(row) or (isinstance(row, Row) and len(record.filled) > 1):
             last_place = record.line
     # Below the table, a lone cell is a note if it is set apart or reads like a sentence.
     apart, previous = False, last_place
-    for record in table.records:
-        if last_place and record.line > last_place:
+    for record in table.records if last_place and table.width > 1 else ():
+        if record.line > last_place:
             apart |= record.line > previous + 1 or previous in notes
-            previous = record.line
-            filled = record.filled
-            lone = len(filled) == 1 and table.width > 1
-            if lone and (apart or len(record.cells) == 1 or filled[0].count(" ") > 4):
+            previous, filled = record.line, record.filled
+            if len(filled) == 1 and (apart or len(record.cells) == 1 or filled[0].count(" ") > 4):
                 notes.add(record.line)
     return notes
+
+
+def _reads_like_a_note(record: Record, row: Row | BadRow) -> bool:
+    filled = record.filled
+    if not filled or not _NOTE.match(filled[0].strip()):
+        return False
+    return (
+        len(filled) == 1 or isinstance(row, BadRow) or (len(filled) == 2 and not _has_street(row))
+    )
 
 
 def _has_street(row: Row | BadRow) -> bool:

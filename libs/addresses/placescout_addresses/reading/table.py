@@ -22,7 +22,7 @@ from placescout_addresses.reading.sheet import Record, Sheet
 
 _HEADER_WITHIN = 100
 _SAMPLE_SIZE = 300
-_DATA = re.compile(r"\d[.,]\d{3}|^\d{5}$|^https?://|\d ?°")
+_DATA = re.compile(r"(?<![\d.])\d+[.,]\d{3}|^\d{5}$|^https?://|\d ?°")
 
 
 @dataclass
@@ -76,6 +76,8 @@ def find_table(sheet: Sheet, chosen: Collection[str]) -> Table:
         if start:
             skipped = on_lines([record.line for record in records[:start]])
             findings.append(f"Skipped as text above the table: {skipped}.")
+        if end < len(records) and header and not any(map(clean, records[end].cells)):
+            end += 1  # A line of dashes below the header.
         repeats = [record.cells for record in header]
         records = [record for record in records[end:] if record.cells not in repeats]
     sample = records[:: len(records) // _SAMPLE_SIZE + 1]
@@ -105,7 +107,8 @@ def _header_span(records: list[Record], chosen: Collection[str]) -> tuple[int, i
         cells = record.filled
         named = sum(squashed(cell) in wanted for cell in cells) if wanted else 0
         whole = sum(map(_is_known, cells))
-        if _holds_data(record) and whole + named < 2:
+        figures = sum(bool(_DATA.search(cell[:MAX_TEXT_LENGTH])) for cell in cells)
+        if _holds_data(record) and whole + named <= max(1, figures):
             return 0
         fields = fields_named(cells)
         if not named and ((not whole and fields < 2) or (fields < 2 and len(cells) <= usual / 2)):
@@ -113,16 +116,14 @@ def _header_span(records: list[Record], chosen: Collection[str]) -> tuple[int, i
         return fields + named + whole / 100
 
     merits = [merit(record) for record in records[:_HEADER_WITHIN]]
-    first_data = next(
-        (n for n, r in enumerate(records) if _holds_data(r) and len(r.filled) > usual / 2), None
-    )
     if not any(merits):
-        start = next(n for n, record in enumerate(records) if len(record.filled) > usual / 2)
-        if first_data and not any(map(names_a_street, records[first_data - 1].cells)):
-            # A header in words that are not known still differs from the data below it.
-            if len(records[first_data - 1].filled) >= usual:
-                return first_data - 1, first_data
-        return start, start
+        full = [n for n, record in enumerate(records) if len(record.filled) > usual / 2]
+        first_data = next((n for n in full if _holds_data(records[n])), 0)
+        # A header in words that are not known still differs from the data below it.
+        words = records[first_data - 1].filled if first_data else []
+        if len(words) >= usual and not any(map(names_a_street, words)):
+            return first_data - 1, first_data
+        return full[0], full[0]
     best = merits.index(max(merits))
     below, above = records[best + 1 : best + 2], records[max(0, best - 1) : best]
     if below and _is_second_line(below[0], records[best]):
