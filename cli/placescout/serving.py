@@ -11,6 +11,7 @@ from placescout.classifying import class_names
 from placescout.crawling import read_status
 from placescout.listening import listen
 from placescout.listing import open_lists
+from placescout.searching import open_embedder
 from placescout.settings import Settings
 from placescout.wiring import Wiring
 from placescout_api.context import Context, Operations, Options, Scope
@@ -68,6 +69,7 @@ async def open_context(wiring: Wiring, listener: socket.socket) -> Context:
         lists=await open_lists(wiring),
         options=options,
         clock=system_clock,
+        embedder=await open_embedder(wiring),
     )
 
 

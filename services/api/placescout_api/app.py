@@ -8,7 +8,16 @@ from fastapi.middleware.gzip import GZipMiddleware
 from placescout_api.context import Context
 from placescout_api.guard import Guard
 from placescout_api.problems import handle_problems
-from placescout_api.routes import changes, directory, exports, lists, operator, places, statistics
+from placescout_api.routes import (
+    changes,
+    directory,
+    exports,
+    lists,
+    operator,
+    places,
+    search,
+    statistics,
+)
 
 
 def create_app(context: Context) -> FastAPI:
@@ -17,6 +26,7 @@ def create_app(context: Context) -> FastAPI:
     app.state.context = context
     handle_problems(app)
     app.include_router(places.router)
+    app.include_router(search.router)
     app.include_router(changes.router)
     app.include_router(statistics.router)
     app.include_router(exports.router)

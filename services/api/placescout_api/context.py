@@ -11,6 +11,7 @@ from placescout_addresses.lists import Lists
 from placescout_catalog.read_model.readers import Readers
 from placescout_common.clock import Clock
 from placescout_common.directory import Directory
+from placescout_common.embedding import Embedder
 from placescout_common.storage.ports import DeadLetter, Document
 
 
@@ -56,6 +57,7 @@ class Context:
     lists: Lists
     options: Options
     clock: Clock
+    embedder: Embedder | None = None
     scope: Scope = field(default_factory=Scope)
     """Kept up to date in the background, so that no visitor waits for the store."""
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import filelock
 import structlog
 
+from placescout_catalog.passages.writing import write_page
 from placescout_catalog.read_model import schema
 from placescout_catalog.read_model.writing import (
     write_event,
@@ -20,6 +21,7 @@ from placescout_catalog.read_model.writing import (
 from placescout_catalog.statistics.snapshots import SNAPSHOTS
 from placescout_common.directory import EVENTS, PLACES, Directory
 from placescout_common.menu import MENUS
+from placescout_common.pages import PAGES
 from placescout_common.storage.embedded.database import Database
 from placescout_common.storage.ports import Change, Document, Documents
 
@@ -61,6 +63,7 @@ class Follower:
             EVENTS: write_event,
             MENUS: write_menu,
             SNAPSHOTS: write_snapshot,
+            PAGES: write_page,
         }
         feeds = [
             _Feed(container.name, await directory.backend.documents(container), write)

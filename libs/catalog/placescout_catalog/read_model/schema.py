@@ -2,7 +2,9 @@
 
 import sqlite3
 
-VERSION = 1
+from placescout_catalog.passages import tables as passages
+
+VERSION = 2
 """Raise this when the tables or what fills them change. Every read model then builds anew."""
 
 STATEMENTS = (
@@ -55,6 +57,7 @@ STATEMENTS = (
         district TEXT, day TEXT, json TEXT, PRIMARY KEY (district, day)
     ) WITHOUT ROWID""",
     "CREATE INDEX tallies_day ON tallies (day)",
+    *passages.STATEMENTS,
 )
 
 

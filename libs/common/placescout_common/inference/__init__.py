@@ -1,0 +1,1 @@
+"""What the photo model and the text model share: download, conversion to ONNX, and running."""
