@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+import numpy as np
 import shapely
 
 from placescout_crawler.missing import LONGEST_HOLD, MASS_AT_LEAST, MASS_SHARE
 from placescout_crawler.osm.elements import Reading
 from placescout_crawler.osm.identity import Known
-from placescout_crawler.osm.twins import near_pairs
 
-SURROUNDINGS_METRES = 5000
+SURROUNDINGS_DEGREES = 0.05
 
 
 def within_sight(unseen: Sequence[Known], reading: Reading, read_since: datetime) -> list[Known]:
@@ -22,19 +22,19 @@ def within_sight(unseen: Sequence[Known], reading: Reading, read_since: datetime
     if reading.extent is None:
         return list(unseen)
     box = reading.extent.box
-    strangers = [
+    points = np.array([element.position for element in reading.elements if element.position])
+    tree = shapely.STRtree(np.asarray(shapely.points(points.reshape(-1, 2))))
+
+    def is_amid(place: Known) -> bool:
+        here = shapely.Point(place.position)
+        near = points[tree.query(here, "dwithin", SURROUNDINGS_DEGREES)]
+        return shapely.MultiPoint(near).convex_hull.contains(here)
+
+    return [
         place
         for place in unseen
-        if place.fetched_at < read_since and (box is None or box.contains(*place.position))
-    ]
-    points = [element.position for element in reading.elements if element.position]
-    around: list[list[tuple[float, float]]] = [[] for _ in strangers]
-    for pair in near_pairs([place.position for place in strangers], points, SURROUNDINGS_METRES):
-        around[pair.first].append(points[pair.second])
-    return [place for place in unseen if place.fetched_at >= read_since] + [
-        place
-        for place, neighbours in zip(strangers, around, strict=True)
-        if shapely.MultiPoint(neighbours).convex_hull.contains(shapely.Point(place.position))
+        if place.fetched_at >= read_since
+        or ((box is None or box.contains(*place.position)) and is_amid(place))
     ]
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 import osmium
@@ -28,7 +29,7 @@ from placescout_crawler.osm.elements import (
     Tags,
     too_many_elements,
 )
-from placescout_crawler.osm.pieces import Piece, pieces_from_the_end
+from placescout_crawler.osm.pieces import NODES, WAYS, Key, Piece, pieces_from_the_end
 from placescout_crawler.osm.selection import Selection
 
 MARGIN_DEGREES = 0.01
@@ -122,35 +123,37 @@ class _Scan:
         self._nodes_of_way: dict[int, list[int]] = {}
         self._positions: dict[int, Position] = {}
         self._awaited_ways: set[int] = set()
-        self._awaited_nodes: set[int] = set()
-        self._later: tuple[int, int] | None = None
+        self._awaited_nodes: list[int] = []
+        self._later_piece: Key | None = None
 
     def read(self, piece: Piece) -> None:
-        if piece.first and self._later and piece.first >= self._later:
+        if self._later_piece and piece.first >= self._later_piece:
             raise ValueError("it is not sorted; `osmium sort` mends that")
-        self._later = piece.first or self._later
-        rank, first_id = piece.first or (0, 0)
+        self._later_piece = piece.first
         index = osmium.index.create_map("sparse_mem_array" if piece.is_sorted else "sparse_mem_map")
         locations = osmium.NodeLocationsForWays(index)
         locations.apply_nodes_to_ways = False
 
-        awaited = set(self._awaited_ways)
         wanted: osmium.BaseFilter = self._filter
-        if awaited and rank < 2:  # Not (not tagged and not awaited): osmium has no `or`.
-            unawaited = InvertFilter(EntityFilter(osmium.osm.WAY), IdFilter(awaited))
+        if ways := self._ways_due_in(piece):  # Osmium has `not` and `and`, but no `or`.
+            unawaited = InvertFilter(EntityFilter(osmium.osm.WAY), IdFilter(ways))
             wanted = InvertFilter(InvertFilter(wanted), unawaited)
         self._pass(piece, osmium.osm.ALL, locations, wanted)
-        if rank < 2 and (late := self._awaited_ways - awaited):
-            self._pass(piece, osmium.osm.WAY, IdFilter(late))
-        if rank < 2:
-            self._awaited_ways = {way for way in self._awaited_ways if rank and way < first_id}
-        if rank == 0:
-            due = {node for node in self._awaited_nodes if node >= first_id}
-            self._awaited_nodes -= due
-            for node in due:
-                with suppress(KeyError, osmium.InvalidLocationError):
-                    location = index.get(node)
-                    self._positions[node] = location.lat, location.lon
+        self._awaited_ways -= ways
+        if ways := self._ways_due_in(piece):  # Those of this piece's own relations.
+            self._pass(piece, osmium.osm.WAY, IdFilter(ways))
+            self._awaited_ways -= ways
+
+        nodes = self._awaited_nodes
+        nodes.sort()
+        while nodes and (NODES, nodes[-1]) >= piece.first:
+            with suppress(KeyError, osmium.InvalidLocationError):
+                location = index.get(node := nodes.pop())
+                self._positions[node] = location.lat, location.lon
+
+    def _ways_due_in(self, piece: Piece) -> set[int]:
+        """An id filter takes memory by the range of its ids, so it gets only those of one piece."""
+        return {way for way in self._awaited_ways if (WAYS, way) >= piece.first}
 
     def elements(self) -> list[Element]:
         found = list(self._nodes.values())
@@ -180,7 +183,7 @@ class _Scan:
         # An id below 1 is an editor's draft, and has no page.
         if not self._selection.accepts(telling) or found.id < 1:
             return
-        tags = dict(found.tags)
+        tags = dict(islice(found.tags, len(found.tags)))  # Their end is a slow C++ exception.
         if isinstance(found, osmium.osm.Node):
             at = found.location
             position = (at.lat, at.lon) if at.valid() else None
@@ -195,7 +198,7 @@ class _Scan:
             nodes = [ref for kind, ref, _ in members if kind == "n"]
             self._relations[found.id] = tags, ways, nodes
             self._awaited_ways.update(w for w in ways if w > 0 and w not in self._nodes_of_way)
-            self._awaited_nodes.update(nodes)
+            self._awaited_nodes += nodes
         else:
             return
         self.last_edit = max(self.last_edit, found.timestamp)
@@ -203,7 +206,7 @@ class _Scan:
     def _follow(self, way: osmium.osm.Way) -> None:
         self._nodes_of_way[way.id] = nodes = [node.ref for node in way.nodes]
         self._awaited_ways.discard(way.id)
-        self._awaited_nodes.update(nodes)
+        self._awaited_nodes += nodes
 
     def _line(self, way: int) -> Line:
         return [self._positions.get(node) for node in self._nodes_of_way.get(way, [0])]

@@ -126,6 +126,8 @@ def _span(text: str) -> Span:
     start, end = 60 * hour + minute, 60 * end_hour + end_minute
     if start > DAY_MINUTES or end > 2 * DAY_MINUTES:
         raise _NoWeek
+    if 7 * 60 <= end <= start < end + 8 * 60:
+        raise _NoWeek  # 11:30-10:00 is nearly always ten in the evening, from a 12-hour clock.
     return start, end if end > start else end + DAY_MINUTES
 
 

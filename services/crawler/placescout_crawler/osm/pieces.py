@@ -14,12 +14,16 @@ MAX_BLOCK_BYTES = 32 * 2**20
 MAX_BLOCK_HEADER_BYTES = 64 * 2**10
 MAX_XML_BYTES = 300_000_000
 """XML cannot be cut, so the positions of all its nodes are held in memory."""
+NODES, WAYS, RELATIONS = range(3)
+START = NODES, 0
+
+Key = tuple[int, int]
+"""An object's kind and id, by which a file is sorted."""
 
 
 class Piece(NamedTuple):
     content: osmium.io.File | osmium.io.FileBuffer
-    first: tuple[int, int] | None
-    """The rank of the kind, and the id, of its first object. None at the start of the file."""
+    first: Key
     is_sorted: bool = True
 
 
@@ -31,7 +35,7 @@ def pieces_from_the_end(path: Path) -> Iterator[Piece]:
                 f"The extract {path} is XML of over {MAX_XML_BYTES // 10**6} MB. Use its .osm.pbf, "
                 "or make one with `osmium cat`."
             )
-        yield Piece(osmium.io.File(path), None, is_sorted=False)
+        yield Piece(osmium.io.File(path), START, is_sorted=False)
         return
     with path.open("rb") as file:
         ends = list(_block_ends(file, path.stat().st_size))
@@ -41,19 +45,20 @@ def pieces_from_the_end(path: Path) -> Iterator[Piece]:
             return file.read(end - start)
 
         header, last = read(0, ends[0]), len(ends) - 1
+        # A piece with both relations and ways may have to be read twice, so a large file has none.
+        is_among_relations = ends[-1] > PIECE_BYTES
         for first in reversed(range(last)):
-            if first and ends[last] - ends[first] < PIECE_BYTES:
-                continue
-            begins = _first_object(header + read(ends[first], ends[first + 1])) if first else None
-            content = header + read(ends[first], ends[last])
-            yield Piece(osmium.io.FileBuffer(content, "pbf"), begins)
-            last = first
+            if not first or is_among_relations or ends[last] - ends[first] >= PIECE_BYTES:
+                key = _first_object(header + read(ends[first], ends[first + 1])) if first else START
+                content = header + read(ends[first], ends[last])
+                yield Piece(osmium.io.FileBuffer(content, "pbf"), key)
+                last, is_among_relations = first, key[0] == RELATIONS
 
 
-def _first_object(content: bytes) -> tuple[int, int] | None:
+def _first_object(content: bytes) -> Key:
     for found in osmium.FileProcessor(osmium.io.FileBuffer(content, "pbf")):
         return "nwr".index(found.type_str()), found.id
-    return None
+    raise ValueError("it has an empty block; `osmium cat` mends that")
 
 
 def _block_ends(file: BinaryIO, size: int) -> Iterator[int]:

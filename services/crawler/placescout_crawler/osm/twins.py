@@ -91,13 +91,17 @@ def same_name(first: str, second: str) -> bool:
 
 
 def _are_twins(a: Element, b: Element, metres: float) -> bool:
-    if a.kind == b.kind and metres > SAME_KIND_METRES:
+    is_other_trade = any(_differ(a.tags, b.tags, key) for key in MAIN_KEYS)
+    if a.kind == b.kind and (
+        metres > SAME_KIND_METRES
+        or is_other_trade
+        or GENERIC_WORDS.issuperset(words_of(a.tags.get("name", "")))
+    ):
         return False
     if any(_differ(a.tags, b.tags, key) for key in TELLING_KEYS):
         return False
     if "name" in a.tags and "name" in b.tags:
         return same_name(a.tags["name"], b.tags["name"])
-    is_other_trade = any(_differ(a.tags, b.tags, key) for key in MAIN_KEYS)
     return a.kind != b.kind and metres <= UNNAMED_METRES and not is_other_trade
 
 
