@@ -25,6 +25,7 @@ def word(dice):
         ("Efes Döner", "Kebaphaus Efes GmbH & Co. KG"),
         ("Efes Döner", "Efse Imbiss"),
         ("Löwen-Apotheke", "Loewenapotheke e.K."),
+        ("Efes Döner", "Efes Inh. Mehmet Ali Kaya"),
         ("Phở Thìn", "pho thin"),
         ("PizzaExpress", "Pizza Express"),
         ("The Harbour", "TheHarbour"),

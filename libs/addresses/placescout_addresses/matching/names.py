@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -12,7 +13,7 @@ from placescout_common.folding import fold, words_of
 # Left out altogether: legal forms and joining words.
 _FILLERS = frozenset(
     words_of(
-        """gmbh mbh ug haftungsbeschränkt kg ohg gbr ag ek ev inh co ltd limited llc inc plc pty
+        """gmbh mbh ug haftungsbeschränkt kg ohg gbr ag ek ev co ltd limited llc inc plc pty
         aps sarl srl bv tnhh the and und der die das"""
     )
 )
@@ -24,6 +25,7 @@ _KINDS = frozenset(
         haus house shop store laden filiale"""
     )
 )
+_OWNER = ("inh", "inhaber", "inhaberin")
 _NO_NAME = frozenset(map(fold, ("unknown", "unnamed", "no name", "unbekannt", "ohne Namen", "n/a")))
 # A word is generic in a trade if it is in this many different names, and this share of them.
 _GENERIC_COUNT, _GENERIC_SHARE = 8, 0.03
@@ -144,6 +146,8 @@ def _words(name: str) -> tuple[str, ...]:
     words = words_of(name[:_MAX_LENGTH].replace("e.K", "eK").replace("e.V", "eV"))[:_MAX_WORDS]
     if " ".join(words) in _NO_NAME:
         return ()
+    # Registers add the owner: "Efes Döner Inh. Ali Kaya".
+    words = words[:1] + list(takewhile(lambda word: word not in _OWNER, words[1:]))
     return tuple([word for word in words if word not in _FILLERS] or words)
 
 

@@ -41,7 +41,7 @@ def in_space(latitudes: Sequence[float], longitudes: Sequence[float]) -> Floats:
     """Metres from the centre of the earth, where neither poles nor the antimeridian are special."""
     lat, lon = np.radians(latitudes), np.radians(longitudes)
     axes = np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)
-    return _EARTH_RADIUS_METRES * np.stack(axes, axis=1)
+    return np.asarray(_EARTH_RADIUS_METRES * np.stack(axes, axis=1))
 
 
 def _metres(a: Floats, b: Floats) -> Floats:

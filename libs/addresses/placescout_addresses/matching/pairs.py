@@ -45,7 +45,7 @@ class _Side:
         self.names = [vocabulary.names[spot.name] for spot in spots]
         self.cores = np.array([" ".join(sorted(name.core)) for name in self.names], object)
         self.points = in_space([s.latitude for s in spots], [s.longitude for s in spots])
-        self.placed = np.isfinite(self.points).all(axis=1)
+        self.placed = np.isfinite(self.points[:, 0])
         self.free = self.placed.copy()
 
     def entries(self, keys_of: Keys, among: list[int]) -> Entries:

@@ -53,7 +53,8 @@ _WORDS = {
     "suffix": "-zusatz suffix",
     "housenumber": "-hausnummer -hausnr hnr hsnr -housenumber house",
     "street": "-straße str -street straßenname",
-    "district": "-stadtteil -ortsteil gemeindeteil -bezirk district borough bezirksname stadtteilname",
+    "district": """-stadtteil -ortsteil gemeindeteil -bezirk district borough bezirksname
+        stadtteilname""",
     "city": "ort stadt city town gemeinde locality suburb municipality",
     "areacode": "-vorwahl",
     "phone": "-telefon -phone tel telefonnummer",
