@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import math
+import threading
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -24,6 +25,7 @@ from placescout_common.place import PhotoState
 from placescout_common.worker import Poison
 from placescout_simulator import Behaviour, generate_city
 from tests.classifier.kitchen import by_colour, picture
+from tests.polling import until
 from tests.rig import take_all
 
 
@@ -261,3 +263,22 @@ async def test_a_key_that_stays_rejected_empties_the_queue_until_an_operator_cra
     assert (await rig.tick()).photos_queued == 0
     rig.crawler.is_attended = True
     assert (await rig.tick()).photos_queued == 3
+
+
+async def test_the_event_loop_stays_free_while_the_model_works(kitchen):
+    working, may_finish = threading.Event(), threading.Event()
+    model = kitchen.classifier.labeller.model
+    odds = model.odds
+
+    def slow(image):
+        working.set()
+        assert may_finish.wait(10)
+        return odds(image)
+
+    model.odds = slow
+    draining = asyncio.create_task(kitchen.drain())
+    await until(working.is_set)
+    assert await kitchen.states() == ["queued"] * 3
+    may_finish.set()
+    await draining
+    assert await kitchen.states() == ["done"] * 3
