@@ -170,11 +170,10 @@ class Lists:
         """Stores no row. Hits are cached, so that a later check or import has them."""
         cache = self.shelf.cache
         wanted = {(a := address_of(row)).key: a for row in reading.rows if not point_of(row)}
-        hits = await cache.want(wanted, once=True)
-        run = await self._locate(wanted.keys() - hits.keys(), run)
-        if run.found:
-            hits = await cache.want(wanted, once=True)
-        ground = await self.ground()
+        # A geocoder that is chosen later must not be paid for the addresses of an old check.
+        known = await cache.want(wanted, once=True) if self.locator else {}
+        run = await self._locate(wanted.keys() - known.keys(), run)
+        hits, ground = await cache.hits(wanted), await self.ground()
         report = await compare_list(self.shelf, reading, list_name_of(filename), hits, ground)
         if report.coverage.not_located:
             report.coverage.notes += self._notes(run)

@@ -58,6 +58,10 @@ class GeocodeCache:
         self.geocodes = geocodes
         self._clock = clock
 
+    async def hits(self, keys: Iterable[str]) -> dict[str, Fix]:
+        found = await self.geocodes.get_many(keys)
+        return {key: entry.hit for key, entry in found.items() if entry.hit}
+
     async def want(self, addresses: Mapping[str, Postal], *, once: bool = False) -> dict[str, Fix]:
         """The hits among addresses, by key. The others are put down to be tried."""
         hits: dict[str, Fix] = {}

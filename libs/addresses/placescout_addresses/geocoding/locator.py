@@ -8,7 +8,7 @@ from datetime import timedelta
 import structlog
 
 from placescout_addresses.geocoding.address import LOGIC_VERSION, spellings
-from placescout_addresses.geocoding.agreement import NOTHING, Miss, choose, obstacle
+from placescout_addresses.geocoding.agreement import NOTHING, Candidate, Miss, choose, obstacle
 from placescout_addresses.geocoding.cache import TEMP_WAIT, Fix, Geocode, GeocodeCache
 from placescout_addresses.geocoding.geocoders import Geocoder, Question, Throttled
 from placescout_addresses.geocoding.policy import Policy
@@ -190,7 +190,7 @@ class Locator:
         for text in texts:
             if not await self._take_turn(run, standing):
                 return None
-            candidates = await self.geocoder.search(Question(text, within, ground.language))
+            candidates = await self._search(Question(text, within, ground.language), standing)
             run.outages_in_a_row = 0
             outcome = choose(address, candidates, area)
             if isinstance(outcome, Point) or outcome.is_ambiguous:
@@ -206,11 +206,17 @@ class Locator:
             await self.sleep(min(left, STOP_POLL_SECONDS))
         if run.should_stop():
             return False
-        if gap:
-            await self._note(last_request_at=self.clock())
-        standing.last_request_at = self.clock()
         run.requests += 1
         return True
+
+    async def _search(self, question: Question, standing: Standing) -> list[Candidate]:
+        try:
+            return await self.geocoder.search(question)
+        finally:
+            # The gap counts from the reply, so no delay on the way can shorten it at the server.
+            standing.last_request_at = self.clock()
+            if self.policy.unattended_seconds:
+                await self._note(last_request_at=standing.last_request_at)
 
     async def _note(self, **fields: object) -> None:
         await self.standings.upsert(

@@ -1,6 +1,10 @@
 """A row of an imported list as it is stored."""
 
+from functools import cache
 from typing import Any
+
+from pydantic.alias_generators import to_camel
+from pydantic_core import to_jsonable_python
 
 from placescout_addresses.geocoding.address import Postal
 from placescout_addresses.geocoding.cache import Fix
@@ -8,9 +12,12 @@ from placescout_addresses.ground import Point
 from placescout_addresses.reading import Row
 from placescout_common.merge import Facts
 from placescout_common.place import Address
+from placescout_common.storage.ports import Document
 from placescout_common.storage.table import Record
 
 OPERATOR = "operator"
+
+_stored_name = cache(to_camel)
 
 
 class ListRow(Record):
@@ -80,6 +87,13 @@ class ListRow(Record):
             "excluded": is_double,
         }
         return Facts(self.id, fields)
+
+    def is_shown_by(self, place: Document) -> bool:
+        """Whether a stored place says what this row says. Far quicker than a merge."""
+        if (point := self.point) is None:
+            return False
+        fields = to_jsonable_python(self.facts(point, is_double=place["excluded"]).fields)
+        return all(place.get(_stored_name(name)) == value for name, value in fields.items())
 
 
 def address_of(row: Row) -> Postal:

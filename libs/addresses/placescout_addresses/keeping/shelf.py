@@ -114,22 +114,24 @@ class Shelf:
         await self._share_hits(rows)
         # Taken first, so that a shop which the crawler adds meanwhile calls for another round.
         census = await self._census()
-        crawled, standing, placed = Shops({}, {}), set[str](), set[str]()
+        crawled, standing, stale = Shops({}, {}), set[str](), set[str]()
         async for page in self.directory.places.raw_pages():
             for place, _ in page:
-                if place["id"] not in rows:
+                if (row := rows.get(place["id"])) is None:
                     crawled.add(place)
                     continue
-                placed.add(place["id"])
                 if not place["excluded"]:
-                    standing.add(place["id"])
+                    standing.add(row.id)
+                if not row.is_shown_by(place) or place["pipeline"]["sweepAt"]:
+                    stale.add(row.id)
         doubles = await asyncio.to_thread(find_doubles, rows.values(), crawled, standing)
         settlement = Settlement(rows, doubles, crawled.closed)
-        await self._delete_places([key for key in placed if rows[key].point is None])
+        await self._delete_places([key for key in stale if rows[key].point is None])
+        # A double that stands is to be hidden, and any other row that does not is to be shown.
         for batch in batches(
             row.facts(point, is_double=key in doubles)
             for key, row in rows.items()
-            if (point := row.point) and (key in placed or key not in doubles)
+            if (point := row.point) and (key in stale or (key in standing) == (key in doubles))
         ):
             await self._write_places({facts.id: facts for facts in batch}, settlement)
         await self._note(census)
