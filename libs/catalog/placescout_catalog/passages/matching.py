@@ -21,6 +21,8 @@ HALVING_CHARACTERS = 1500
 CANDIDATES = 2000
 """So many passages, those with the fewest differing signs, are compared exactly."""
 LEAST_SIMILARITY = 0.35
+LEAST_SHARE_OF_BEST = 0.8
+"""Any dish is somewhat like any other, so the floor rises where something is much closer."""
 
 Mask = NDArray[np.bool_]
 
@@ -76,7 +78,7 @@ def by_meaning(
     starts = np.cumsum([0, *map(len, stored[:-1])]) // len(meaning.vector)
     pieces = similarities(vectors_in(b"".join(stored)), meaning.vector)
     scores = np.maximum.reduceat(pieces, starts)
-    close = scores >= LEAST_SIMILARITY
+    close = scores >= max(LEAST_SIMILARITY, LEAST_SHARE_OF_BEST * scores.max())
     return Matches(np.array(found)[close], scores[close], np.full(close.sum(), Tier.VAGUE))
 
 

@@ -27,7 +27,7 @@ def write_page(db: sqlite3.Connection, page_id: str, document: Document | None) 
         WHERE id = ?""",
         [page_id],
     ).fetchone() or (None, None, None)
-    if number and (page is None or page.place_id != place_id):
+    if number and owner and (page is None or page.place_id != place_id):
         _remove(db, number, owner)
         number = owner = None
     if page is None:

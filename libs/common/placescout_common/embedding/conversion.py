@@ -1,7 +1,9 @@
 """Rebuilds the text model, a BERT, straight from its weights and without PyTorch."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto
@@ -16,7 +18,8 @@ ROWS_AT_ONCE = 10_000
 
 def token_table(weights: Path) -> bytes:
     """Four fifths of the model. Outside the graph it can stay on disk, as few rows are read."""
-    rows = safe_open(weights, "np").get_slice("embeddings.word_embeddings.weight")
+    read_lazily: Callable[[str], Any] = safe_open(weights, "np").get_slice
+    rows = read_lazily("embeddings.word_embeddings.weight")
     table = np.empty(rows.get_shape()[0], [("scale", "<f4"), ("steps", "i1", WIDTH)])
     for start in range(0, len(table), ROWS_AT_ONCE):
         part = table[start : start + ROWS_AT_ONCE]
@@ -30,7 +33,8 @@ def token_table(weights: Path) -> bytes:
 
 def tower(weights: Path) -> bytes:
     """The table's rows for one text, to a unit vector."""
-    graph, read = Graph(), safe_open(weights, "np").get_tensor
+    graph = Graph()
+    read: Callable[[str], Weights] = safe_open(weights, "np").get_tensor
 
     def parameters(layer: str) -> tuple[Weights, Weights]:
         return read(f"{layer}.weight"), read(f"{layer}.bias")

@@ -46,4 +46,4 @@ def similarities(vectors: Vectors, other: Vectors) -> NDArray[np.float32]:
     """From -1 to 1, of each row with one vector."""
     # Not `@`, which may wake the BLAS thread pool.
     products: NDArray[np.float32] = np.einsum("ij,j->i", vectors, other, dtype=np.float32)
-    return products / STEPS_IN_ONE**2
+    return products / np.float32(STEPS_IN_ONE**2)
