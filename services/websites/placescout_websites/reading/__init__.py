@@ -1,7 +1,8 @@
 """Turns one document's bytes into text, links and menu items, and picks the reference price."""
 
+from placescout_websites.reading.documents import MEDIA_TYPES
 from placescout_websites.reading.parsed import Item, Link, Parsed, Unreadable
-from placescout_websites.reading.reader import MEDIA_TYPES, Reader, open_reader
+from placescout_websites.reading.reader import Reader, open_reader
 from placescout_websites.reading.reference import reference_item
 
 VERSION = 1

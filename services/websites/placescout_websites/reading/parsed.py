@@ -35,6 +35,8 @@ class Parsed:
     items: list[Item] = field(default_factory=list)
     noindex: bool = False
     nofollow: bool = False
+    scanned_pages: int = 0
+    """The pages of a PDF that only OCR can read, and that were left out for want of it."""
 
 
 class Unreadable(Exception):

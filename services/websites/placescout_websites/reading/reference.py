@@ -1,13 +1,86 @@
-"""Picks the item whose price stands for a shop."""
+"""Picks the item whose price stands for a shop, or says why none does."""
 
 from collections.abc import Sequence
 
 from placescout_common.place import NoPrice
+from placescout_websites.reading import doener
+from placescout_websites.reading.doener import Fit
 from placescout_websites.reading.parsed import Item
+from placescout_websites.reading.spelling import words_of
+
+STARTING_PRICE = {"ab", "from", "desde"}
 
 
 def reference_item(items: Sequence[Item], dish: str) -> Item | NoPrice:
+    """The cheapest item that is the dish in its normal size. `items` may be of a whole site."""
     if not items:
         return NoPrice.NO_MENU
-    named = [item for item in items if item.name.casefold() in (dish.casefold(), "döner kebab")]
-    return min(named, key=lambda item: item.price) if named else NoPrice.NO_REFERENCE_DISH
+    is_doener, wanted = doener.is_doener(dish), words_of(dish)
+    fits = [(item, doener.fit(item) if is_doener else _fit(item, wanted)) for item in items]
+    unusual = False
+    for fit in Fit:
+        found = [item for item, its_fit in fits if its_fit is fit]
+        if normal := _of_normal_size(found, wanted):
+            return _cheapest(normal, fit)
+        unusual |= len({item.price for item in found}) > 1
+    return NoPrice.AMBIGUOUS if unusual else NoPrice.NO_REFERENCE_DISH
+
+
+def _fit(item: Item, wanted: list[str]) -> Fit | None:
+    """The name says nothing but the dish. Its kind may be left to the section, as in "Pizza"."""
+    named = words_of(item.name.partition("(")[0])
+    section = words_of(item.section or "")
+    if any(doener.OFFER.search(word) for word in section):
+        return None
+    if "mit" in named and "mit" not in wanted:
+        named = named[: named.index("mit")] if not _adds_to_it(named) else named
+    extra = [word for word in named if word not in wanted and not _is_a_size(word)]
+    missing = [word for word in wanted if word not in named + words_of(item.size or "")]
+    if not set(named) & set(wanted) or not all(_heads(word, section) for word in extra):
+        return None
+    if all(_heads(word, section) for word in missing):
+        return Fit.PLAIN
+    return Fit.LIKELY if not section and missing == wanted[:1] else None
+
+
+def _adds_to_it(named: list[str]) -> bool:
+    return len(named) - named.index("mit") <= 3
+
+
+def _heads(word: str, section: list[str]) -> bool:
+    """Whether the section names it, in the singular or the plural."""
+    return any(word[: max(4, len(word) - 1)] in heading for heading in section)
+
+
+def _is_a_size(word: str) -> bool:
+    return doener.is_size(word) or bool(doener.CLASSIC.fullmatch(word))
+
+
+def _size_words(item: Item, wanted: list[str]) -> list[str]:
+    named = words_of(item.name.replace("'s", "").replace("’s", ""))
+    size = words_of(item.size or "")
+    size = [] if any(word[0].isdigit() for word in size[:1]) else size
+    return [word for word in named + size if word not in wanted]
+
+
+def _of_normal_size(items: list[Item], wanted: list[str]) -> list[Item]:
+    normal = [item for item in items if not any(map(doener.is_size, _size_words(item, wanted)))]
+    return [item for item in normal if item.size not in STARTING_PRICE] or normal
+
+
+def _cheapest(items: list[Item], fit: Fit) -> Item | NoPrice:
+    cheapest = min(items, key=lambda item: item.price)
+    if len({item.currency for item in items}) > 1:
+        return NoPrice.AMBIGUOUS
+    if fit is Fit.LIKELY and cheapest.price != items[0].price:
+        return NoPrice.AMBIGUOUS  # A menu opens with its plain dish. A cheaper one is lesser.
+    name = words_of(cheapest.name)
+    rivals = [i for i in items if i.price != cheapest.price and words_of(i.name) == name]
+    if any(_meats(rival) == _meats(cheapest) for rival in rivals):
+        return NoPrice.AMBIGUOUS  # One is out of date, for delivery, or of an unnamed size.
+    return cheapest
+
+
+def _meats(item: Item) -> set[str]:
+    words = words_of(f"{item.size or ''} {item.section or ''}")
+    return {meat[0] for word in words if (meat := doener.MEAT.match(word))}

@@ -1,0 +1,90 @@
+"""Tells what kind of document some bytes are, and reads them with the code for that kind."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import charset_normalizer
+from charset_normalizer.utils import any_specified_encoding, iana_name
+
+from placescout_websites.reading.pages import read_html, read_text
+from placescout_websites.reading.parsed import Parsed, Unreadable
+
+Format = Literal["html", "text", "pdf", "picture"]
+FORMATS: dict[str, Format] = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/plain": "text",
+    "application/pdf": "pdf",
+    "image/jpeg": "picture",
+    "image/png": "picture",
+    "image/webp": "picture",
+}
+MEDIA_TYPES = frozenset(FORMATS)
+MOST_BYTES: dict[Format, int] = {
+    "html": 20_000_000,
+    "text": 5_000_000,
+    "pdf": 100_000_000,
+    "picture": 30_000_000,
+}
+PICTURE = re.compile(rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP", re.DOTALL)
+PDF = re.compile(rb"[^<]{0,1024}%PDF-")
+TAG = re.compile(rb"<\0?[!a-zA-Z]")
+READ_AS_WINDOWS = ("ascii", "latin_1", "utf_8")
+"""Browsers read the first two as Windows-1252, and it is what a page that is no UTF-8 mostly is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    data: bytes
+    format: Format
+    url: str
+    charset: str | None
+
+
+def identify(data: bytes, media_type: str | None, url: str, charset: str | None) -> Document:
+    """Servers often give the wrong type, so the signature of a PDF or a picture wins."""
+    media_type = (media_type or "").partition(";")[0].strip().lower()
+    kind = FORMATS.get(media_type)
+    if PICTURE.match(data):
+        kind = "picture"
+    elif PDF.match(data):
+        kind = "pdf"
+    elif media_type in ("", "application/octet-stream"):
+        kind = "html" if TAG.search(data, 0, 4096) else "text"
+    if kind is None:
+        raise Unreadable("unsupported", f"{media_type[:80]} is not HTML, text, a PDF or a picture.")
+    if len(data) > MOST_BYTES[kind]:
+        raise Unreadable("too_large", f"It is over the limit of {MOST_BYTES[kind] // 10**6} MB.")
+    return Document(data, kind, url, charset)
+
+
+def read_document(document: Document, *, with_ocr: bool = False) -> Parsed:
+    # PDFium, Pillow and the OCR models load only in the child process that uses them.
+    if document.format == "pdf":
+        from placescout_websites.reading.pdf import read_pdf
+
+        return read_pdf(document.data, with_ocr=with_ocr)
+    if document.format == "picture":
+        from placescout_websites.reading.ocr import read_picture
+
+        return read_picture(document.data)
+    text = _decoded(document)
+    return read_html(text, document.url) if document.format == "html" else read_text(text)
+
+
+def _decoded(document: Document) -> str:
+    declared = document.charset or any_specified_encoding(document.data, 1024) or "ascii"
+    declared = iana_name(declared, strict=False)
+    # With next to nothing to judge by, the first encoding that fits wins.
+    match = charset_normalizer.from_bytes(
+        document.data,
+        steps=1,
+        chunk_size=1,
+        threshold=99,
+        cp_isolation=["utf_8", "utf_16", "cp1252" if declared in READ_AS_WINDOWS else declared],
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or (text := str(match)).count("\0", 0, 1000) > 2:
+        raise Unreadable("unsupported", "It is not HTML, text, a PDF, a JPEG, a PNG or a WebP.")
+    return text

@@ -1,0 +1,144 @@
+"""Tells the plain meat döner in bread from the many dishes that are named much like it."""
+
+import re
+from enum import IntEnum
+
+from placescout_websites.reading.parsed import Item
+from placescout_websites.reading.sections import SEPARATOR
+from placescout_websites.reading.spelling import folded, words_of
+
+
+class Fit(IntEnum):
+    """How sure it is that an item is the dish. Only the best fit on a menu counts."""
+
+    PLAIN = 0
+    LIKELY = 1
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile("|".join(words.split()))
+
+
+# The patterns are for folded words: lower case, and "o" for both "ö" and "oe".
+DOENER = _any_of(r"doner keba[bp]+s? drehspiess(?:es)? dreh?spies+ fleischspiess")
+BREAD = _any_of(
+    r"(?:fladen|pide|pita)?brot(?:chen)? fladen (?:brot|teig)?taschen? sandwich(?:es|s)? bread pita pan ekmek"
+)
+MEAT = _any_of(
+    r"""(?:kalbs?|hahnchen|huhn(?:er|chen)?|puten?|rind(?:er|s)?|lamm|geflugel|truthahn|hack)(?:fleisch)?
+    fleisch chicken beef veal lamb meat tavuk et dana pollo ternera gemischt(?:er)? mix(?:ed|to)?"""
+)
+CLASSIC = _any_of(
+    r"normal(?:er|e)? norm klassi(?:sch(?:er|e)?|k(?:er)?) classico? clasico standard original regular einfach(?:er)? mittel medium"
+)
+EMPTY = _any_of(
+    r"im in vom von der das die unser(?:e)? oder o und u nach art wahl de en the or s ca g gr \d+g?"
+)
+OTHER_DISH = _any_of(
+    r"""durum yufka wrap roll lahma pizz calzone ^pide[ns]?$ teller platte plate plato box tute pomm
+    frit fries chips reis$ bulgur nudel pasta spaghetti auflauf uberback gratin pfanne burger
+    baguette toast bowl suppe ^salate?$ iskender adana urfa beyti ^s[ih]+sh?$ kofte sucuk wurst
+    schnitzel nugget gyros s[c]?hawarma portion beilage borek gozleme kumpir taco ^grill
+    spiesse$ snackbox becher schale topf sosse sauce dip"""
+)
+VARIANT = _any_of(
+    r"""^vegg?[aeiy] falafel hall?o?umi seitan tofu soja fleischlos kase cheese queso feta gouda
+    mozzarella peynir menu kombi combo getrank cola ayran drink extra doppel double ^mehr$ ^nur$
+    ^ohne$ ^pur$ ^solo$ spe[zc]ial de?luxe premium hawaii ananas mexi steak yaprak scharf spicy ^ei$
+    liefer zutat topping"""
+)
+SMALL = _any_of(
+    r"^kl$ ^klein mini kinder kid child schuler student junior baby halbe small kucuk peque ^s$ bambin"
+)
+LARGE = _any_of(
+    r"^gr$ ^gross ^x*l$ jumbo mega maxi ^big super king riese gigant monster large grande buyuk famil party"
+)
+OFFER = _any_of(
+    r"""angebot aktion offer ^deal spar mittag happy eroffnung catering tages ^\w*tags?$ mittwoch
+    rabatt"""
+)
+SAYS_NOTHING = _any_of(r"spe[zc]ialit ^grill ^menu$ getrank drink ^s$")
+"""In a heading, these are no reason to doubt a döner below it."""
+WITH = re.compile(r"\b(?:mit|with|con|inkl|plus|dazu)\b|\bm\.|\+")
+TRIMMINGS = re.compile(r"\w*(?:salat|sosse|sauce)\w*")
+PARTS = re.compile(r"&|,|/|·|\||\+|\bund\b|\band\b|\by\b")
+LOWEST, HIGHEST = 2, 20
+"""Outside these euros it is a misreading, or a plate."""
+HIGHEST_KEBAB = 11
+
+
+def is_doener(dish: str) -> bool:
+    return all(DOENER.fullmatch(word) for word in words_of(dish))
+
+
+def fit(item: Item) -> Fit | None:
+    """Leaves the size aside, which is judged among the items that fit."""
+    head, *rest = WITH.split(folded(f"{item.name}"), maxsplit=1)
+    named = [word for word in _words(f"{head} {folded(item.size or '')}") if not is_size(word)]
+    added = [word for word in _words(" ".join(rest)) if not TRIMMINGS.fullmatch(word)]
+    if any(map(_rules_out, [*named, *added])) or re.match(r"[2-9]\d? ?(?:x|er)?\b(?!')", head):
+        return None
+    if item.currency == "EUR" and not LOWEST <= item.price <= HIGHEST:
+        return None
+    says_doener, in_bread, has_meat = (
+        _has(kind, [*named, *added]) for kind in (DOENER, BREAD, MEAT)
+    )
+    headings = [folded(heading) for heading in (item.section or "").split(SEPARATOR)]
+    if not _allows(headings, in_bread=in_bread and says_doener):
+        return None
+    unknown = [word for word in named if not _is_plain(word)]
+    if "gemuse" in unknown and not has_meat and "keba" not in head:
+        return None  # In Berlin it has chicken, elsewhere none.
+    if _has(DOENER, named):
+        if "fleisch" in named and not in_bread and not _has(BREAD, _words(headings[-1])):
+            return None
+        if "doner" not in named and not in_bread and (unknown or item.price > HIGHEST_KEBAB):
+            return Fit.LIKELY if item.price <= HIGHEST_KEBAB and "doner" in headings[-1] else None
+        return Fit.LIKELY if unknown else Fit.PLAIN
+    if not says_doener and not any(_has(DOENER, _words(heading)) for heading in headings):
+        return None
+    only_doener = all(map(_is_plain, _words(headings[-1]))) and any(headings)
+    if not unknown and (in_bread or only_doener):
+        return Fit.PLAIN
+    return Fit.LIKELY if only_doener and _has(CLASSIC, named) else None
+
+
+def is_size(word: str) -> bool:
+    return bool(SMALL.search(word) or LARGE.search(word))
+
+
+def _words(text: str) -> list[str]:
+    """Takes compounds such as "Kalbsdönertasche" apart."""
+    return re.findall(r"[a-z]+|\d+g?", DOENER.sub(r" \g<0> ", re.sub(r"['’´`]s\b", "", text)))
+
+
+def _has(kind: re.Pattern[str], words: list[str]) -> bool:
+    return any(map(kind.fullmatch, words))
+
+
+def _is_plain(word: str) -> bool:
+    return any(kind.fullmatch(word) for kind in (DOENER, BREAD, MEAT, CLASSIC, EMPTY))
+
+
+def _rules_out(word: str) -> bool:
+    return not _is_plain(word) and any(kind.search(word) for kind in (OTHER_DISH, VARIANT, OFFER))
+
+
+def _allows(headings: list[str], *, in_bread: bool) -> bool:
+    """ "Döner & Dürüm" may hold it. "Döner-Teller", "Pizza" and "Angebote" do not."""
+    if any(OFFER.search(word) for heading in headings for word in _words(heading)):
+        return False
+    for heading in reversed(headings):
+        parts = [_words(part) for part in PARTS.split(WITH.split(heading)[0])]
+        against = [
+            [w for w in words if (_rules_out(w) or SMALL.search(w)) and not SAYS_NOTHING.search(w)]
+            for words in parts
+        ]
+        if any(
+            (_has(DOENER, words) or _has(BREAD, words)) and not found
+            for words, found in zip(parts, against, strict=True)
+        ):
+            return True
+        if found := [word for words in against for word in words]:
+            return in_bread and all(OTHER_DISH.search(word) for word in found)
+    return True

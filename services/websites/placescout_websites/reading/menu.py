@@ -1,0 +1,144 @@
+"""Makes items and blocks of text from a document's runs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, takewhile
+
+from placescout_websites.reading import wording
+from placescout_websites.reading.entries import MOST_SIZES, Entry, find_entries
+from placescout_websites.reading.parsed import Item, Unreadable
+from placescout_websites.reading.prices import may_have_prices
+from placescout_websites.reading.runs import Run
+from placescout_websites.reading.sections import Sections
+from placescout_websites.reading.sizes import Columns, sizes_of
+from placescout_websites.reading.tokens import LONGEST_NAME, Kind, Token, tokenize
+
+MOST_ITEMS = 20_000
+DEFAULT_CURRENCY = "EUR"
+LONGEST_ADDITION = 32
+
+
+@dataclass(slots=True)
+class Dish:
+    items: list[Item]
+    description: str
+    first_line: int
+    last_line: int
+
+
+def read_menu(runs: Sequence[Run]) -> tuple[list[str], list[Item]]:
+    """The blocks and the items."""
+    lines = {
+        line: " ".join([run.text for run in group])
+        for line, group in groupby(runs, key=lambda run: run.line)
+    }
+    if not may_have_prices("\n".join(lines.values())) and not any(r.look.is_price for r in runs):
+        return list(lines.values()), []
+    dishes = list(_dishes(tokenize(runs)))
+    items = _told_apart(dishes)
+    if len(items) > MOST_ITEMS:
+        raise Unreadable("too_large", f"It lists more than {MOST_ITEMS:,} prices.")
+    return _blocks(lines, dishes), items
+
+
+def _dishes(tokens: list[Token]) -> Iterator[Dish]:
+    signs = Counter(token.currency for token in tokens if token.currency)
+    currency = max(signs, key=signs.__getitem__, default=DEFAULT_CURRENCY)
+    entries, section_styles = find_entries(tokens)
+    sections, columns = Sections(entries, section_styles), Columns()
+    base = None
+    for entry, following in zip(entries, [*entries[1:], None], strict=False):
+        if sections.advance(entry):
+            base = None
+        columns.advance(entry)
+        if entry.name is None or len(entry.prices) > MOST_SIZES:
+            continue
+        name, details = _full_name(entry, entry.name)
+        if len(name) > LONGEST_NAME or wording.NO_DISH.search(name):
+            continue
+        if not (name[0].islower() and wording.GOES_ON.match(name)):
+            base = name
+        elif base:
+            name = f"{base} {name}"
+        name, sizes = sizes_of(entry, name, details, columns)
+        section = sections.current
+        if section and wording.NO_DISHES_BELOW.search(section):
+            continue
+        details += _loose_description(entry, following, sections)
+        lines = [token.run.line for token in (entry.name, *entry.figures, *details)]
+        items = [
+            Item(name, price.amount, price.currency or currency, size, section)
+            for price, size in zip(entry.prices, sizes, strict=True)
+        ]
+        words = (token.text for token in details if token.kind is Kind.WORDS)
+        yield Dish(items, next(words, ""), min(lines), max(lines))
+
+
+def _full_name(entry: Entry, name: Token) -> tuple[str, list[Token]]:
+    """A name often goes on in lighter type: "**Döner** im Brot". Also gives what follows it."""
+    around = [*entry.before, *entry.after]
+    details = around[around.index(name) + 1 :]
+    if details:
+        more = details[0]
+        if (
+            more.kind is Kind.WORDS
+            and more.run.line == name.run.line
+            and more.run.look.emphasis > -3
+            and len(more.text) <= LONGEST_ADDITION
+            and (wording.GOES_ON.match(more.text) or _is_qualifier(more, name))
+            and more not in entry.card.intersection(entry.after)
+        ):
+            return f"{name.text} {more.text}", details[1:]
+    return name.text, details
+
+
+def _is_qualifier(more: Token, name: Token) -> bool:
+    """A word or two right behind the name, and not in the next cell."""
+    columns = name.run.column, more.run.column
+    in_next_cell = all(isinstance(column, int) for column in columns) and len(set(columns)) > 1
+    return not in_next_cell and more.text.count(" ") < 2 and "," not in more.text
+
+
+def _loose_description(entry: Entry, following: Entry | None, sections: Sections) -> list[Token]:
+    """The lines below a dish that no markup ties to it."""
+    if following is None or entry.after:
+        return []
+    return list(
+        takewhile(
+            lambda token: (
+                token is not following.name
+                and token not in following.card
+                and not sections.is_heading(token)
+            ),
+            following.before[:3],
+        )
+    )
+
+
+def _told_apart(dishes: list[Dish]) -> list[Item]:
+    """Dishes of one name and section differ by their descriptions. Repeats are left out."""
+    namesakes: defaultdict[tuple[str, str | None], list[Dish]] = defaultdict(list)
+    for dish in dishes:
+        namesakes[dish.items[0].name, dish.items[0].section].append(dish)
+    for group in namesakes.values():
+        if len({dish.description for dish in group}) > 1 < len({d.items[0].price for d in group}):
+            for dish in group:
+                if addition := dish.description[:LONGEST_NAME]:
+                    addition = addition if addition[0].islower() else f"({addition})"
+                    dish.items = [replace(i, name=f"{i.name} {addition}") for i in dish.items]
+    return list(dict.fromkeys(item for dish in dishes for item in dish.items))
+
+
+def _blocks(lines: dict[int, str], dishes: list[Dish]) -> list[str]:
+    ends: dict[int, int] = {}
+    for dish in dishes:
+        ends[dish.first_line] = max(dish.last_line, ends.get(dish.first_line, 0))
+    blocks: list[list[str]] = []
+    end = -1
+    for line, text in lines.items():
+        if line > end:
+            blocks.append([])
+        blocks[-1].append(text)
+        end = max(end, ends.get(line, line))
+    return [" ".join(block) for block in blocks]

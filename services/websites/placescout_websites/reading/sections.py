@@ -1,0 +1,87 @@
+"""Follows the headings that a dish stands under."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from placescout_websites.reading import wording
+from placescout_websites.reading.entries import Entry
+from placescout_websites.reading.tokens import Kind, Token
+
+SEPARATOR = " › "
+LONGEST_HEADING = 60
+PAGE_TITLE = 6
+"""The rank of `<h1>`, which names the shop or the page more often than a section."""
+GUESSED = 1
+"""Up to this rank, only its look makes a text a heading."""
+
+
+@dataclass(slots=True)
+class Heading:
+    text: str
+    rank: int
+    style: str
+    scope: int
+    """Its bond with its first dish. A weaker bond leads out of its part of the document."""
+
+
+class Sections:
+    def __init__(self, entries: Sequence[Entry], styles: set[str]) -> None:
+        self._styles = styles
+        self._open: list[Heading] = []
+        self._found = {entry: self._headings_before(entry) for entry in entries}
+        # What only ever follows a heading is a subtitle or a teaser.
+        self._leading = {
+            max(found, key=lambda heading: heading.rank).style
+            for found in self._found.values()
+            if found
+        }
+
+    @property
+    def current(self) -> str | None:
+        """The nearest heading, behind the one above it."""
+        outer = [heading for heading in self._open[-2:-1] if heading.rank < PAGE_TITLE]
+        texts = [heading.text for heading in (*outer, *self._open[-1:])]
+        return SEPARATOR.join(t for t in texts if not wording.NO_SECTION.fullmatch(t)) or None
+
+    def is_heading(self, token: Token) -> bool:
+        look, text = token.run.look, token.text
+        if token.kind is not Kind.WORDS or len(text) > LONGEST_HEADING or look.emphasis < 0:
+            return False
+        if look.rank:
+            return True
+        return not text[0].islower() and (look.style in self._styles or text.isupper())
+
+    def advance(self, entry: Entry) -> bool:
+        """Takes in the headings before an entry, and says whether there were any."""
+        found = [h for h in self._found[entry] if h.rank > GUESSED or h.style in self._leading]
+        if found:
+            weakest = min(token.bond for token in (*entry.lead, entry.figures[0]))
+            self._open = [heading for heading in self._open if heading.scope <= weakest]
+        for heading in found:
+            while self._open and self._open[-1].rank <= heading.rank:
+                self._open.pop()
+            self._open.append(heading)
+        return bool(found)
+
+    def _headings_before(self, entry: Entry) -> list[Heading]:
+        found: list[Heading] = []
+        scope, above_name = entry.figures[0].bond, entry.name not in entry.before
+        line = None
+        for token in reversed(entry.before):
+            run = token.run
+            if above_name and self.is_heading(token) and _may_head(token, entry):
+                # Of a row of column labels, only the first may name the section.
+                if run.line == line:
+                    found.pop()
+                line = None
+                if not wording.COLUMN_LABEL.fullmatch(token.text):
+                    found.append(Heading(token.text, run.look.rank, run.look.style, scope))
+                    line = run.line
+            above_name |= token is entry.name
+            scope = min(scope, token.bond)
+        return found[::-1]
+
+
+def _may_head(token: Token, entry: Entry) -> bool:
+    """A badge on a card is no heading, though a card may be a whole section of one dish."""
+    return token not in entry.card or token.run.look.rank > GUESSED

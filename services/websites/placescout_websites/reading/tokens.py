@@ -1,0 +1,137 @@
+"""Cuts runs of text into prices, sizes and words, and drops what only decorates a menu."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from placescout_websites.reading import wording
+from placescout_websites.reading.prices import Price, find_prices
+from placescout_websites.reading.runs import Run
+
+LONGEST_NAME = 160
+TIGHT = 1 << 20
+"""The bond between the parts of one run."""
+VOLUMES = {0.1, 0.2, 0.25, 0.3, 0.33, 0.35, 0.4, 0.5, 0.7, 0.75, 1.0}
+
+
+class Kind(Enum):
+    WORDS = auto()
+    SIZE = auto()
+    PRICE = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Token:
+    kind: Kind
+    text: str
+    run: Run
+    bond: int = 0
+    """How closely it is tied to the token before."""
+    numbered: bool = False
+    amount: float = 0
+    currency: str | None = None
+
+
+def tokenize(runs: Sequence[Run]) -> list[Token]:
+    tokens: list[Token] = []
+    bond, line, numbered = 0, -1, False
+    for run in runs:
+        # Within one element, what shares a line is closer than what does not.
+        bond = min(bond, 2 * run.bond + (run.line == line))
+        line = run.line
+        parts = list(_parts(run))
+        for token in parts:
+            token.bond, bond = bond, TIGHT
+            token.numbered |= numbered and token.bond < TIGHT
+            tokens.append(token)
+        if parts:
+            numbered = False
+        elif wording.NUMBER.fullmatch(run.text):
+            numbered = not tokens or bond < 2 * run.bond + 1 or tokens[-1].kind is Kind.PRICE
+    return _without_false_prices(tokens)
+
+
+def _parts(run: Run) -> Iterator[Token]:
+    text, done = run.text, 0
+    for price in find_prices(text, expected=run.look.is_price):
+        if not _is_an_aside(text, price):
+            yield from _words(text[done : price.start], run)
+            written = text[price.start : price.end]
+            yield Token(Kind.PRICE, written, run, amount=price.amount, currency=price.currency)
+            done = price.end
+    yield from _words(text[done:], run)
+
+
+def _is_an_aside(text: str, price: Price) -> bool:
+    """A price in the middle of a sentence, or in a remark such as "(mit Käse 0,50 €)"."""
+    before, after = text[max(0, price.start - 40) : price.start], text[price.end : price.end + 40]
+    opened = before.rfind("(")
+    if opened > before.rfind(")") and (remark := before[opened + 1 :].strip(" :")):
+        return not wording.SIZE.fullmatch(remark)
+    words = after.split()
+    return (
+        before.count(" ") > 3
+        and len(words) > 2
+        and words[0].isalpha()
+        and words[0].islower()
+        and not wording.SIZE.fullmatch(words[0])
+        and not wording.GOES_ON.match(after.lstrip())
+    )
+
+
+def _words(text: str, run: Run) -> Iterator[Token]:
+    if len(text) > 2 * LONGEST_NAME:
+        text = wording.LEADERS.sub(" ", text)[: 2 * LONGEST_NAME]
+    if text:
+        for kind, words, numbered in _classified(text):
+            yield Token(kind, words, run, numbered=numbered)
+
+
+@lru_cache(4096)
+def _classified(text: str) -> tuple[tuple[Kind, str, bool], ...]:
+    text = text.strip(wording.EDGES.replace(".", ""))
+    if sizes := wording.sizes_in(text):
+        return tuple((Kind.SIZE, wording.tidy(size), False) for size in sizes)
+    if wording.CODES.fullmatch(text):
+        return ()
+    text, numbered = wording.without_number(text)
+    text = wording.LEAD_IN.sub("", wording.tidy(text)).rstrip(wording.EDGES)
+    tail: tuple[tuple[Kind, str, bool], ...] = ()
+    if starting := wording.FROM.search(text):
+        text, tail = text[: starting.start()], ((Kind.SIZE, starting[1].lower(), False),)
+    if not wording.LETTERS.search(text) or wording.FILLER.fullmatch(text):
+        return tail
+    is_size = not numbered and wording.SIZE.fullmatch(text)
+    return ((Kind.SIZE if is_size else Kind.WORDS, text, numbered), *tail)
+
+
+def _without_false_prices(tokens: list[Token]) -> list[Token]:
+    """A number without a currency may be a volume, two additives or a time of day."""
+    prices = [token for token in tokens if token.kind is Kind.PRICE]
+    bare = sum(token.currency is None for token in prices)
+    signs_are_usual = bare * 4 < len(prices)
+    kept: list[Token] = []
+    bond = TIGHT
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        token.bond, bond = min(token.bond, bond), TIGHT
+        if token.kind is Kind.PRICE and token.currency is None and not token.run.look.is_price:
+            price = following if following and following.kind is Kind.PRICE else None
+            if price and price.run.line == token.run.line and _is_volume(token, price):
+                token.kind = Kind.SIZE
+            elif (_may_be_codes(token) and (signs_are_usual or (price and price.currency))) or (
+                "." in token.text and (bare < 3 or signs_are_usual) and not price
+            ):
+                bond = token.bond
+                continue
+        kept.append(token)
+    return kept
+
+
+def _is_volume(token: Token, price: Token) -> bool:
+    return token.amount in VOLUMES and price.amount >= 2 * token.amount
+
+
+def _may_be_codes(token: Token) -> bool:
+    units, cents = divmod(round(token.amount * 100), 100)
+    return 0 < units < cents <= 20

@@ -1,0 +1,104 @@
+"""What the words of a menu mean: sizes, codes, descriptions, and what is no dish."""
+
+import re
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.VERBOSE | re.IGNORECASE)
+
+
+MEASURE = r"""(?: (?:ca\.\ ?)? [ø⌀∅]?\ ?\d{1,4}(?:[,.]\d{1,3})?(?:\ ?(?:cm)?\ ?[x×/]\ ?\d{1,3})?\ ?
+                  (?:cm|ml|cl|dl|ltr|liter|l|kg|gr|g|oz|")(?![^\W\d]|-)\.?(?:\ ?[ø⌀∅])?
+                | [ø⌀∅]\ ?\d\d | 0[,.]\d\d?(?![\d,]) )"""
+SIZE_WORD = r"""(?: klein(?:e[rs]?)? | mittel | normal(?:e[rs]?)? | gro(?:ß|ss)(?:e[rs]?)? | kl\.? | gr\.?
+    | norm\. | mini | midi | maxi | jumbo | mega | x{1,3}l | familien?(?:-?pizza)? | family
+    | party(?:-?pizza|blech)? | single | standard | small | medium | large | regular | big | grande
+    | pequeñ[oa] | median[oa] | piccol[ao] | küçük | büyük | orta )"""
+VESSEL = r"""(?: glass? | flasche | fl\. | dose | tasse | kännchen | karaffe | becher | pott
+    | portion | \d{1,2}\ ?(?:stück|stk\.?|st\.|er|pcs\.?|uds\.?) | stück | stk\.? )"""
+ONE_SIZE = rf"(?:{MEASURE}|(?:{SIZE_WORD}|{VESSEL})(?![^\W\d]))"
+SIZE = _pattern(rf"(?:\(?{ONE_SIZE}\)?[ ,:–-]{{0,3}}){{1,3}}|(?-i:[SML])")
+NEXT_SIZE = _pattern(rf"(?<![\w,.])(?:{SIZE_WORD}(?![^\W\d])(?:\ \(?{MEASURE}\)?)?|{MEASURE})")
+LAST_SIZE = _pattern(rf"(?<=[ ,:(])(?:\(?{ONE_SIZE}\)?\ ?){{1,2}}$")
+LAST_MEASURE = _pattern(rf"(?<![\d,.])(?<!/)\(?{MEASURE}\)?$")
+FIRST_MEASURE = _pattern(rf"{MEASURE}(?=\ )")
+
+CODE = r"(?:\d{1,2}[a-z]?|[a-z]\d?)"
+CODES = _pattern(rf"[(\[]?\ ?{CODE}(?:[ ,.+*/;)]{{1,3}}{CODE}){{0,20}}[ ,.)\]]{{0,2}}")
+CODES_IN_NAME = _pattern(
+    rf"""\ ?[(\[]\ ?{CODE}(?:[ ,.+/;]{{1,3}}{CODE}){{0,20}}[ ,]?[)\]]
+    | (?:(?<=[^\W\d]{{3}})\ ?(?=\d)|\ ){CODE}(?:\ ?,\ ?{CODE}){{1,20}}(?=$|\ (?!l\b|cl\b|cm\b|%))
+    | (?<=[^\W\d]{{3}})\d\d?\)?(?=$|\ ) | \*[\d+*,]* | [⁰¹²³⁴-⁹ᵃ-ᶻ⁽][⁰¹²³⁴-⁹ᵃ-ᶻ⁾˒,]*"""
+)
+NUMBER = re.compile(
+    r"(?:(?:Nr\.?|No\.|#) ?)?[A-Z]?\d{1,3} ?(?:[a-z]\b)?(?:[.):](?!\d)| ?[-–|·] |(?= )|$) ?"
+)
+COUNTED = _pattern(
+    r"(?:stück|stk|st\.|x\ |er\b|(?-i:[a-zäöü])|kugeln?\b|pizzen\b|jahreszeiten|käse\b)"
+)
+EDGES = " .…·•|:;,/\\_=~>→-–—"
+LEADERS = re.compile(r"(?:[.…·_-] ?){3,}|…")
+ORNAMENTS = re.compile("[\u2190-\u21ff\u2500-\u2bff\ue000-\uf8ff\ufe0f\u200d\U0001f000-\U0001faff]")
+LETTERS = re.compile(r"[^\W\d_]{2}")
+
+FILLER = _pattern(
+    r"""(?: (?:einzel)?preise?(?:\ in)? | prices? | nur | je | jetzt(?:\ nur)? | für | neu | new | top
+    | tipp | hit | beliebt | bestseller | top.?seller | empfehlung | scharf | pikant | halal | oder
+    | (?:jetzt\ |online\ )?bestellen | (?:in\ den|zum)\ warenkorb.* | hinzufügen | (?:aus)?wählen
+    | add\ to\ cart | order(?:\ now)? | details | mehr(?:\ erfahren)? | (?:produkt)?infos? | euro?
+    | (?:inkl|zzgl)\.?\ .{0,12}(?:mwst|pfand).* | (?:allergene|zusatzstoffe|enthält)\b.*
+    | ca | (?:ca\.\ ?)?[\d,.]*\ ?(?:vol\.?\ ?%|%\ ?(?:vol\.?)?|kcal) )!?"""
+)
+LEAD_IN = _pattern(r"(?:(?:^|\ )(?:für|nur|je|jetzt|preis|schon|zum\ preis\ von|only|for|à):?)+$")
+FROM = _pattern(r"(?:^|\ )(ab|from|desde)$")
+GOES_ON = _pattern(
+    r"(?:mit|m\.|im|in|als|ohne|und|dazu|auf|an|vom|wahlweise|with|con)(?:\ |(?<=\.))"
+)
+DESCRIBES = _pattern(r"\b(?:und|mit|oder|and|with|con|y)\b|,")
+PRICE_HEADER = _pattern(r"\(?(?:\bin\ )?(?:€|\beuro?\b)\)?|\b(?:\w*preise?|prices?|betrag)\b")
+
+DAY = r"(?:montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag|feiertag)[se]?"
+NO_DISH = _pattern(
+    rf"""mindest | bestellwert | liefer(?:ung|kost|geb|pausch|zone|zuschl|preis|service) | versand
+    | anfahrt | \bumkreis | \d\ ?km\b | \b\d{{5}}\b | gebühr | ^\w{{0,9}}pfand | aufpreis | zuschlag
+    | aufschlag | summe\b | ^gesamt(?:preis|betrag)?$ | \b(?:sub)?total$ | warenkorb | gutschein
+    | rabatt | trinkgeld | öffnungszeit | geöffnet | \buhr$ | ^tel(?:efon)?\b | ^fax\b | bewertung
+    | \bsterne\b | \brating | \bmwst | stammkapital | kostenlos | frei\ haus | bestellung | kartenzahl
+    | (?:einzel|doppel|bett)zimmer | übernachtung | eintritt | stundenlohn | verpackung
+    | \bdelivery\b | minimum\ order | ^(?:{DAY}|mo|di|mi|do|fr|sa|so|täglich|bis|und|[\W\d])+$
+    | \b(?:wir|sie|du|ihr|ich|kostet|kosten|beträgt|ist|sind|gibt|erhalten|we|you)\b(?!'|’)"""
+)
+NO_DISHES_BELOW = _pattern(
+    r"(?:mindestbestell|liefer(?:geb|kost|zone)|warenkorb|öffnungszeit|gutschein|zimmerpreis)[^›]*$"
+)
+COLUMN_LABEL = _pattern(
+    r"item|name|artikel|gerichte?|bezeichnung|beschreibung|zutaten|nr|größe|.*€.*"
+)
+NO_SECTION = _pattern(
+    r"(?:unsere?\ |die\ |our\ )?(?:speise(?:karte|n)|men[uü](?:karte)?|karte|preisliste|gerichte?)"
+)
+
+
+def tidy(text: str) -> str:
+    """Without codes for additives, dot leaders, emoji and stray punctuation."""
+    text = LEADERS.sub(" ", ORNAMENTS.sub("", CODES_IN_NAME.sub("", text)))
+    text = " ".join(text.split()).strip(EDGES).lstrip(")] ").rstrip("([ ")
+    return text[1:-1] if text[:1] + text[-1:] == "()" and text.count("(") == 1 else text
+
+
+def without_number(text: str) -> tuple[str, bool]:
+    """Takes the 12 off "12. Döner", but not off "12 Nuggets" if it says that it counts them."""
+    number = NUMBER.match(text)
+    if number is None or FIRST_MEASURE.match(text):
+        return text, False
+    if number[0].strip().isdigit() and COUNTED.match(text, number.end()):
+        return text, False
+    return text[number.end() :], True
+
+
+def sizes_in(text: str) -> list[str]:
+    """The sizes of a text that names nothing else, such as "klein / groß"."""
+    sizes = NEXT_SIZE.findall(text)
+    if len(sizes) > 1 and not LETTERS.search(NEXT_SIZE.sub("", text)):
+        return sizes
+    return [text] if SIZE.fullmatch(text) else []
