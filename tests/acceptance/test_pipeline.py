@@ -41,7 +41,9 @@ async def fetch(process, path):
 
 
 async def test_the_demo_gives_classified_photos_without_key_or_settings(cli):
-    result = await cli.ok("demo", PLACESCOUT_DATA_DIR="real", PLACESCOUT_REGION="broken.json")
+    result = await cli.ok(
+        "demo", "--no-serve", PLACESCOUT_DATA_DIR="real", PLACESCOUT_REGION="broken.json"
+    )
     assert "simulated" in result.out
 
     places = await cli.export("--data-dir", "placescout-demo")
