@@ -10,6 +10,8 @@ import osmium
 from placescout_common.errors import BadInput
 
 PIECE_BYTES = 4_000_000
+FEW_BLOCKS = 12
+"""A look at a block's first object decodes all of it, which does not pay in a file this short."""
 MAX_BLOCK_BYTES = 32 * 2**20
 MAX_BLOCK_HEADER_BYTES = 64 * 2**10
 MAX_XML_BYTES = 300_000_000
@@ -46,7 +48,7 @@ def pieces_from_the_end(path: Path) -> Iterator[Piece]:
 
         header, last = read(0, ends[0]), len(ends) - 1
         # A piece with both relations and ways may have to be read twice, so a large file has none.
-        is_among_relations = ends[-1] > PIECE_BYTES
+        is_among_relations = last > FEW_BLOCKS
         for first in reversed(range(last)):
             if not first or is_among_relations or ends[last] - ends[first] >= PIECE_BYTES:
                 key = _first_object(header + read(ends[first], ends[first + 1])) if first else START
