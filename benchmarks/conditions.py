@@ -12,11 +12,11 @@ import stamina
 
 from benchmarks.samples import PAIRS, Sample, Table, altered, rig_for, sample
 from placescout_classifier.classifier import Classifier
-from placescout_classifier.labelling import Labeller
 from placescout_classifier.supply import Supply
 from placescout_common.budget import Budget
 from placescout_crawler.freshness import Pace
 from placescout_simulator import Behaviour, generate_city
+from tests.classifier.kitchen import by_colour
 from tests.rig import NO_PHOTOS, STUTTGART, floor_pages
 
 NOISE = Behaviour(omit=0.02, short_pages=0.05, server_errors=0.02)
@@ -89,7 +89,7 @@ async def year():
     ):
         directory = rig.directory
         supply = Supply(directory, rig.crawler.google, session, rig.clock)
-        labeller = Labeller("constant", lambda image: ("food", 1))
+        labeller = by_colour()
         classifier = Classifier(directory, supply, labeller, rig.clock)
         dice, opened = random.Random(0), {}
         for _ in range(timedelta(days=365) // TICK):

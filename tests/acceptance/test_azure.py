@@ -106,7 +106,7 @@ async def test_a_folder_is_refused_before_anything_is_asked_of_azure(cli, azure)
 
 
 async def test_the_demo_stays_embedded(cli, azure):
-    await cli.ok("demo", PLACESCOUT_MODEL_DIR="no-model", HF_HUB_OFFLINE=1)
+    await cli.ok("demo", "--no-serve", PLACESCOUT_MODEL_DIR="no-model", HF_HUB_OFFLINE=1)
     assert (cli.folder / "placescout-demo" / "placescout.sqlite").exists()
     assert azure.cosmos.most_connections == 0
 

@@ -39,4 +39,7 @@ def purge(settings: Settings, source: str, *, confirmed: bool) -> None:
         if removed and source != LIST:
             print("Only `placescout crawl` fetches them again; `placescout run` does not.")
 
+        if source == settings.geocoder:
+            print("While PLACESCOUT_GEOCODER names it, ticks ask it about the addresses again.")
+
     run_command(settings, command)

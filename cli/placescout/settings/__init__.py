@@ -47,7 +47,8 @@ class Settings(
 
     @model_validator(mode="after")
     def _simulate_without_a_key(self) -> Self:
-        self.dry_run |= self.simulator_url is not None and self.google_key is None
+        has_source = self.google_key is not None or self.asks_for_osm
+        self.dry_run |= self.simulator_url is not None and not has_source
         return self
 
     @property
