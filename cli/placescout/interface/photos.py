@@ -9,7 +9,7 @@ from placescout.interface.options import DataDir, Json
 from placescout_common.errors import BadInput
 
 app = typer.Typer()
-model = typer.Typer(help="Manage the photo model.", no_args_is_help=True)
+model = typer.Typer(help="Manage the photo model and the text model.", no_args_is_help=True)
 app.add_typer(model, name="model")
 
 ClassesFile = Annotated[
@@ -64,12 +64,19 @@ def dead_letters(
 
 
 @model.command()
-def prepare(classes: ClassesFile = None) -> None:
-    """Download and convert the photo model now, not on first use."""
-    from placescout.commands.model import prepare
+def prepare(
+    classes: ClassesFile = None,
+    text: Annotated[
+        bool, typer.Option("--text", help="The text model instead, to search by meaning (476 MB).")
+    ] = False,
+) -> None:
+    """Download and convert the photo model now, not on first use, or the text model."""
+    if text and classes:
+        raise BadInput("--classes is for the photo model. Leave it out with --text.")
+    from placescout.commands.model import prepare, prepare_text
     from placescout.settings import load_settings
 
-    prepare(load_settings(classes_file=classes))
+    (prepare_text if text else prepare)(load_settings(classes_file=classes))
 
 
 @model.command("classes")

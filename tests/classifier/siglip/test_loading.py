@@ -12,9 +12,10 @@ from filelock import FileLock
 
 from placescout_classifier.pictures import decode
 from placescout_classifier.siglip import ModelUnavailable, default_folder, load, preparation
-from placescout_classifier.siglip.checkpoint import REVISION
+from placescout_classifier.siglip.checkpoint import CHECKPOINT
 from placescout_classifier.siglip.files import ModelFiles
 from placescout_classifier.siglip.prompts import Prompts
+from placescout_common.inference import filling
 from placescout_simulator.pictures import draw
 
 MENU = decode(draw("menu", 1)).image
@@ -37,7 +38,7 @@ class WrongFile(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append(self.path)
         self.send_response(self.server.status)
-        self.send_header("X-Repo-Commit", REVISION)
+        self.send_header("X-Repo-Commit", CHECKPOINT.revision)
         self.send_header("ETag", '"wrong"')
         self.send_header("Content-Length", "5")
         self.end_headers()
@@ -105,19 +106,19 @@ def test_two_loads_at_once_finish_what_a_killed_run_left(prepared, hub):
 
 
 def test_of_two_first_uses_at_once_only_one_downloads(empty, monkeypatch):
-    both_found_nothing, downloads, alone_in = threading.Barrier(2), [], preparation._alone_in
+    both_found_nothing, downloads, alone_in = threading.Barrier(2), [], filling.alone_in
 
     def together(files):
         both_found_nothing.wait(30)
         return alone_in(files)
 
-    def download(files):
-        downloads.append(files)
-        for path in (files.vocabulary, files.text_tower, files.image_tower):
+    def convert(files, _):
+        for path in files.converted:
             files.publish(path, b"converted")
 
-    monkeypatch.setattr(preparation, "_alone_in", together)
-    monkeypatch.setattr(preparation, "_download_and_convert", download)
+    monkeypatch.setattr(filling, "alone_in", together)
+    monkeypatch.setattr(filling, "_download", downloads.append)
+    monkeypatch.setattr(preparation, "_convert", convert)
     monkeypatch.setattr(preparation, "_embed", lambda *_: b"embedded")
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(preparation.prepare, [empty] * 2, [OWN] * 2))

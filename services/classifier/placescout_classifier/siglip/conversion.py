@@ -18,8 +18,8 @@ from placescout_classifier.siglip.checkpoint import (
     TEXT_TOKENS,
     WIDTH,
 )
-from placescout_classifier.siglip.graph import Graph, Weights
-from placescout_classifier.siglip.tower import INPUT
+from placescout_common.inference.graph import Graph, Weights
+from placescout_common.inference.tower import INPUT
 
 Linear = Callable[[str, Weights, Weights], str]
 
@@ -30,7 +30,9 @@ def image_tower(weights: Path) -> bytes:
     layers = _Layers(graph, weights, "vision_model")
     x = layers.encoder(layers.patch_embedding(INPUT), graph.quantised_linear)
     x = layers.attention_pooling(layers.norm(x, "post_layernorm"))
-    return graph.serialise(TensorProto.UINT8, [IMAGE_SIDE, IMAGE_SIDE, 3], layers.unit_vector(x))
+    return graph.serialise(
+        TensorProto.UINT8, [IMAGE_SIDE, IMAGE_SIDE, 3], graph.unit_vector(x, WIDTH)
+    )
 
 
 def text_tower(weights: Path) -> bytes:
@@ -40,7 +42,7 @@ def text_tower(weights: Path) -> bytes:
     x = layers.encoder(layers.token_embedding(INPUT), graph.linear)
     last_token = graph.apply("Gather", x, graph.constant(np.int64(TEXT_TOKENS - 1)), axis=1)
     x = graph.linear(layers.norm(last_token, "final_layer_norm"), *layers.parameters("head"))
-    return graph.serialise(TensorProto.INT64, [TEXT_TOKENS], layers.unit_vector(x))
+    return graph.serialise(TensorProto.INT64, [TEXT_TOKENS], graph.unit_vector(x, WIDTH))
 
 
 class _Layers:
@@ -107,8 +109,4 @@ class _Layers:
         return graph.apply("Add", x, self.perceptron(normed, "head.mlp", graph.linear))
 
     def norm(self, x: str, layer: str) -> str:
-        scale, bias = map(self._graph.constant, self.parameters(layer))
-        return self._graph.apply("LayerNormalization", x, scale, bias, epsilon=1e-6, axis=-1)
-
-    def unit_vector(self, x: str) -> str:
-        return self._graph.apply("LpNormalization", self._graph.reshape(x, WIDTH), axis=-1)
+        return self._graph.norm(x, *self.parameters(layer), epsilon=1e-6)

@@ -1,18 +1,16 @@
 """Loads the model from its folder, having it prepared first where files are missing."""
 
 import io
-import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 
-from placescout_classifier.siglip.files import ModelFiles, ModelUnavailable, unusable_folder
+from placescout_classifier.siglip.checkpoint import CHECKPOINT
+from placescout_classifier.siglip.files import ModelFiles
 from placescout_classifier.siglip.model import PhotoModel
 from placescout_classifier.siglip.prompts import Prompts
-from placescout_classifier.siglip.tower import Tower
+from placescout_common.inference.child import prepare_in_child
+from placescout_common.inference.tower import Tower
 
 
 def load(folder: Path, prompts: Prompts | None = None) -> PhotoModel:
@@ -23,43 +21,10 @@ def load(folder: Path, prompts: Prompts | None = None) -> PhotoModel:
     """
     prompts = prompts or Prompts()
     files = ModelFiles(folder.expanduser().absolute(), prompts.version)
-    try:
+    with CHECKPOINT.explaining_errors(folder):
         if files.are_ready():
             embeddings = files.verified(files.prompt_embeddings).read_bytes()
         else:
-            embeddings = _prepare_in_child_process(files, prompts)
+            request = prompts.labels, prompts.sentences
+            embeddings = prepare_in_child(f"{__package__}.preparation", files, request)
         return PhotoModel(Tower(files.verified(files.image_tower)), np.load(io.BytesIO(embeddings)))
-    except OSError as error:
-        raise unusable_folder(folder, error) from error
-    except ImportError as error:
-        raise ModelUnavailable(
-            f"Cannot run the photo model: {error}. Run: pip install 'placescout[classifier]'"
-        ) from error
-
-
-def _prepare_in_child_process(files: ModelFiles, prompts: Prompts) -> bytes:
-    """Converting takes over a gigabyte of memory, and only a process that ends returns it all."""
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.preparation", files.folder],
-        stdin=subprocess.PIPE,  # the child stops when this closes
-        stdout=subprocess.PIPE,
-        env={
-            **os.environ,
-            "HF_HUB_DISABLE_TELEMETRY": "1",
-            "HF_XET_CACHE": str(files.scratch / "xet"),
-        },
-    ) as child:
-        assert child.stdin is not None
-        assert child.stdout is not None
-        child.stdin.write(f"{json.dumps([prompts.labels, prompts.sentences])}\n".encode())
-        child.stdin.flush()
-        output = child.stdout.read()
-        status = child.wait()
-    if status != 0:
-        raise ModelUnavailable(
-            os.fsdecode(output).strip()
-            or f"Preparing the photo model in {files.folder} ended with status {status}. "
-            "It needs 2 GB of memory once; try again, or set PLACESCOUT_MODEL_DIR to a folder "
-            "prepared on another machine."
-        )
-    return output

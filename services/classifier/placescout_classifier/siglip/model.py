@@ -4,13 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from placescout_classifier.siglip.checkpoint import IMAGE_SIDE, LOGIT_SCALE
-from placescout_classifier.siglip.files import MODEL_NAME
-from placescout_classifier.siglip.tower import Tower
+from placescout_classifier.siglip.checkpoint import CHECKPOINT, IMAGE_SIDE, LOGIT_SCALE
+from placescout_common.inference.tower import Tower
 
 
 class PhotoModel:
-    name = MODEL_NAME
+    name = CHECKPOINT.name
     """Identifies the weights and their conversion."""
 
     def __init__(self, tower: Tower, embeddings: NDArray[np.float32]) -> None:
