@@ -1,6 +1,7 @@
 """The stores of a directory that more than one service uses."""
 
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from placescout_common.clock import Timestamp
 from placescout_common.place import Event, Place
-from placescout_common.storage.ports import Backend, Blobs, Container, Queue
+from placescout_common.storage.ports import Backend, Blobs, Container, DeadLetter, Queue
 from placescout_common.storage.table import Record, Table
 
 PLACES = Container(
@@ -55,6 +56,7 @@ class Directory:
     events: Table[Event]
     photo_queue: Queue
     shop_queue: Queue
+    site_queue: Queue
     photos: Blobs
     _holds: Table[PhotoHold]
     _requests: Table[CrawlRequest]
@@ -69,11 +71,19 @@ class Directory:
             events=Table(await backend.documents(EVENTS), Event),
             photo_queue=await backend.queue("places"),
             shop_queue=await backend.queue("classified-images", keep=timedelta(days=14)),
+            site_queue=await backend.queue("websites"),
             photos=await backend.blobs("photos"),
             _holds=Table(state, PhotoHold),
             _requests=Table(state, CrawlRequest),
             _epochs=Table(state, Epoch),
         )
+
+    async def dead_letters(self, ids: Collection[str] | None = None) -> dict[str, list[DeadLetter]]:
+        """By queue. Without ids, all."""
+        return {
+            name: [one for one in await queue.dead_letters() if ids is None or one.id in ids]
+            for name, queue in (("places", self.photo_queue), ("websites", self.site_queue))
+        }
 
     async def hold_photos(self, until: datetime) -> None:
         await self._holds.upsert(["photo-hold"], lambda *_: PhotoHold(until=until))

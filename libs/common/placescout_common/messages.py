@@ -16,3 +16,15 @@ class ShopMessage(Model):
 
     store_id: str
     revision: int
+
+
+class SiteMessage(Model):
+    """On `websites`: visit this shop's site if that is due, and read its new menu photos."""
+
+    store_id: str
+
+
+class RunMessage(Model):
+    """On `websites`: do what is open of this run on request."""
+
+    run_id: str

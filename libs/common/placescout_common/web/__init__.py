@@ -1,0 +1,1 @@
+"""HTTP for addresses that strangers chose: shops' sites and their pictures."""
