@@ -19,6 +19,7 @@ from placescout_classifier import dead_letters
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
 from placescout_common.storage.ports import DeadLetter, Document
+from placescout_common.web.runs import Runs
 from placescout_crawler.region import Region
 
 DEFAULT_PORT = 8000
@@ -67,6 +68,7 @@ async def open_context(wiring: Wiring, listener: socket.socket) -> Context:
             scope, lambda: read_status(wiring), cells, requeue, class_names(wiring.settings)
         ),
         lists=await open_lists(wiring),
+        runs=await Runs.open(records.directory),
         options=options,
         clock=system_clock,
         embedder=await open_embedder(wiring),

@@ -15,6 +15,7 @@ from placescout_api.routes import (
     lists,
     operator,
     places,
+    runs,
     search,
     statistics,
 )
@@ -33,6 +34,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(directory.router)
     app.include_router(operator.router)
     app.include_router(lists.router)
+    app.include_router(runs.router)
     app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=1)
     app.add_middleware(Guard, context=context)
     return app

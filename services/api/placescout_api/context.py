@@ -13,6 +13,7 @@ from placescout_common.clock import Clock
 from placescout_common.directory import Directory
 from placescout_common.embedding import Embedder
 from placescout_common.storage.ports import DeadLetter, Document
+from placescout_common.web.runs import Runs
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Context:
     """Whoever writes calls this, so that the next page shows it."""
     operations: Operations
     lists: Lists
+    runs: Runs
     options: Options
     clock: Clock
     embedder: Embedder | None = None

@@ -16,7 +16,7 @@ from placescout_common.clock import NEVER, Timestamp, stamp
 from placescout_common.errors import BadInput, BadParameter
 from placescout_common.gallery import correct_photo
 from placescout_common.place import Attribution
-from placescout_common.storage.ports import NotPermitted, Queue
+from placescout_common.storage.ports import DeadLetter, NotPermitted, Queue
 from placescout_common.storage.table import Model
 
 NOT_FOUND: dict[int | str, dict[str, Any]] = {404: {"model": Problem}}
@@ -39,6 +39,7 @@ class Letter(Model):
     id: str
     body: str
     reason: str
+    queue: str
 
 
 class Requeuing(Model, extra="forbid"):
@@ -107,23 +108,26 @@ async def crawl_now(context: Here) -> Crawl:
 @router.get("/queues")
 async def list_queues(context: Here) -> list[QueueState]:
     directory = context.directory
-    queues = {"places": directory.photo_queue, "classified-images": directory.shop_queue}
+    queues = {
+        "places": directory.photo_queue,
+        "classified-images": directory.shop_queue,
+        "websites": directory.site_queue,
+    }
     return [QueueState(name=name, messages=await _depth(queue)) for name, queue in queues.items()]
 
 
 @router.get("/dead-letters")
 async def list_dead_letters(context: Here) -> list[Letter]:
-    letters = await context.directory.photo_queue.dead_letters()
-    return [Letter(**letter._asdict()) for letter in letters]
+    return _letters(await context.directory.dead_letters())
 
 
 @router.post("/dead-letters/requeue")
 async def requeue(context: Here, which: Requeuing) -> list[Letter]:
-    """Try photos again, which buys them again. Gives those that are requeued."""
-    letters = await context.directory.photo_queue.dead_letters()
-    letters = [letter for letter in letters if which.ids is None or letter.id in which.ids]
-    await context.operations.requeue(letters)
-    return [Letter(**letter._asdict()) for letter in letters]
+    """Try photos and sites again, which buys the photos again. Gives those that are requeued."""
+    letters = await context.directory.dead_letters(which.ids)
+    await context.operations.requeue(letters["places"])
+    await context.directory.site_queue.requeue([letter.id for letter in letters["websites"]])
+    return _letters(letters)
 
 
 @router.get("/photo-classes")
@@ -162,6 +166,10 @@ async def correct(context: Here, place_id: str, photo_id: str, correction: Corre
     if not await correct_photo(directory, place_id, photo_id, correction.category, now):
         raise HTTPException(404, "This place has no such classified photo.")
     await context.catch_up()
+
+
+def _letters(by_queue: dict[str, list[DeadLetter]]) -> list[Letter]:
+    return [Letter(queue=name, **one._asdict()) for name in by_queue for one in by_queue[name]]
 
 
 async def _depth(queue: Queue) -> int | None:
