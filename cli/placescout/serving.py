@@ -71,7 +71,7 @@ async def open_context(wiring: Wiring, listener: socket.socket) -> Context:
         runs=await Runs.open(records.directory),
         options=options,
         clock=system_clock,
-        embedder=await open_embedder(wiring),
+        embedder=lambda: open_embedder(wiring),
     )
 
 

@@ -13,6 +13,10 @@ async def api(make_api, tmp_path):
     return await make_api(PLACESCOUT_MODEL_DIR=tmp_path / "models")
 
 
+async def open_thesaurus():
+    return Thesaurus()
+
+
 async def store(api, *pages):
     table = Table(await api.directory.backend.documents(PAGES), Page)
     await table.add(pages)
@@ -56,7 +60,7 @@ async def test_a_shop_is_listed_once_with_its_best_passage_and_the_source(api, t
 
 @pytest.mark.parametrize("q", ["falafel", "chickpeas"])
 async def test_the_filters_of_places_apply(api, q):
-    api.context.embedder = Thesaurus()
+    api.context.embedder = open_thesaurus
     keys = "near", "far", "closed", "hidden", "unknown", None
     await store(api, *(make_page(f"of-{key}", "Falafel", place_id=key) for key in keys))
     await api.store(
@@ -85,7 +89,7 @@ async def test_a_page_follows_its_shop(api):
 
 
 async def test_pages_of_results_join_up(api):
-    api.context.embedder = Thesaurus()
+    api.context.embedder = open_thesaurus
     texts = ["Falafel", "Falafel im Brot", "Falafelteller", "Kichererbsen"] * 4
     await store(api, *(make_page(f"p{number}", text) for number, text in enumerate(texts)))
     whole = await api.get("/api/search", q="falafel")
@@ -105,13 +109,13 @@ async def test_a_bad_parameter_is_named(api, name, value):
     assert problem["detail"][0]["loc"] == ["query", name]
 
 
-async def test_a_damaged_model_costs_only_the_embeddings(make_api, tmp_path):
+async def test_a_model_that_appears_is_tried_once_and_its_damage_costs_no_words(api, tmp_path):
+    await store(api, make_page("a", "Falafel"))
+    assert await shops(api) == {None}
     files = TextFiles(tmp_path / "models")
     files.root.mkdir(parents=True)
     for path in files.converted:
         path.write_bytes(b"damaged")
     with capture_logs() as logs:
-        api = await make_api(PLACESCOUT_MODEL_DIR=files.folder)
-    assert "is damaged" in logs[0]["cause"]
-    await store(api, make_page("a", "Falafel"))
-    assert await shops(api) == {None}
+        assert await shops(api) == await shops(api) == {None}
+    assert ["is damaged" in entry["cause"] for entry in logs] == [True]

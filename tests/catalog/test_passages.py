@@ -141,6 +141,12 @@ def test_a_passage_is_cut_to_lines_that_show_every_word(db):
     assert find(db, "öffnungszeiten").items[0].passage == "Öffnungszeiten\nMo 9-17 Uhr"
 
 
+def test_a_line_of_the_menu_is_shown_rather_than_the_footer(db):
+    write(db, "a", "Döner Point", "Pizza Salami 8,00\nDöner im Brot mit Salat und Soße 7,00")
+    [item] = find(db, "döner", embedded=True).items
+    assert item.passage == "Döner im Brot mit Salat und Soße 7,00"
+
+
 def test_a_changed_page_rewrites_only_the_passage_that_changed(db):
     def rows_written(*texts):
         before = db.total_changes

@@ -24,6 +24,6 @@ def prepare_text(settings: Settings) -> None:
         require_extra("search", EXTRA_MODULES, "Searching by meaning")
         folder = model_folder(settings)
         if await unless_stopped(stop, lambda: encoder.prepare(folder)):
-            print(f"The text model is ready in {folder}. Restart what runs, and it is used.")
+            print(f"The text model is ready in {folder}.")
 
     run_command(settings, command)

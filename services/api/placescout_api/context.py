@@ -59,7 +59,7 @@ class Context:
     runs: Runs
     options: Options
     clock: Clock
-    embedder: Embedder | None = None
+    embedder: Callable[[], Awaitable[Embedder | None]]
     scope: Scope = field(default_factory=Scope)
     """Kept up to date in the background, so that no visitor waits for the store."""
 

@@ -16,13 +16,13 @@ from placescout_catalog.read_model.conditions import numbers_of
 from placescout_common.embedding.vectors import Vectors, similarities, vectors_in
 
 WEIGHT_OF_A_PART = 0.7
-HALVING_CHARACTERS = 1500
-"""A match in a passage of this length counts half as much as one that stands alone."""
 CANDIDATES = 2000
 """So many passages, those with the fewest differing signs, are compared exactly."""
 LEAST_SIMILARITY = 0.35
 LEAST_SHARE_OF_BEST = 0.8
 """Any dish is somewhat like any other, so the floor rises where something is much closer."""
+
+_HOLDING = "SELECT rowid AS n FROM passage_words WHERE passage_words MATCH ?"
 
 Mask = NDArray[np.bool_]
 
@@ -57,7 +57,7 @@ def by_words(
     if not len(found):
         found = np.flatnonzero(allowed & (2 * wholes >= needed))
         tiers = np.full(len(found), Tier.VAGUE)
-    return Matches(found, scores[found] / (1 + heads["length"][found] / HALVING_CHARACTERS), tiers)
+    return Matches(found, scores[found] * heads["weight"][found], tiers)
 
 
 def by_meaning(
@@ -85,6 +85,3 @@ def by_meaning(
 def numbers(db: sqlite3.Connection, sql: str, *values: object) -> NDArray[np.int64]:
     """A query's column `n`."""
     return np.fromstring(numbers_of(db, sql, values)[1], np.int64, sep=",")
-
-
-_HOLDING = "SELECT rowid AS n FROM passage_words WHERE passage_words MATCH ?"

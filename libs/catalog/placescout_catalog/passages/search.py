@@ -120,13 +120,15 @@ def _finding(
     db: sqlite3.Connection, terms: Sequence[Term], meaning: Meaning | None, rankings: list[Matches]
 ) -> Finding:
     """From the rankings of one owner's passages."""
-    slot, (worded, meant) = best_slot(rankings), rankings
+    worded, meant = rankings
+    has_all_words = (worded.tiers > Tier.VAGUE).any()
+    slot = best_slot([worded] if has_all_words else rankings)
     text, vectors, url, title, at, place_id = db.execute(
         """SELECT text, vectors, url, title, at, place_id FROM passages
         JOIN pages ON pages.n = page JOIN owners ON owners.n = owner WHERE slot = ?""",
         [slot],
     ).fetchone()
-    if (worded.tiers > Tier.VAGUE).any():
+    if has_all_words:
         match, passage = Match.WORDS, lines_with(terms, text)
     elif meaning and slot in meant.slots:
         match, passage = Match.MEANING, piece_like(meaning.vector, text, vectors_in(vectors))

@@ -15,7 +15,7 @@ from placescout_common.embedding.vectors import Vectors
 
 BLOCK = 1024
 BLOCKS_AT_ONCE = 16
-HEAD = np.dtype([("owner", "<i4"), ("profile", "<u4"), ("length", "<f4")])
+HEAD = np.dtype([("owner", "<i4"), ("profile", "<u4"), ("weight", "<f4")])
 SIGN_BYTES = WIDTH // 8
 
 Heads = NDArray[np.void]
@@ -26,7 +26,7 @@ def profile_code(profile: str | None) -> int:
 
 
 def take(
-    db: sqlite3.Connection, owner: int, length: int, profile: str | None, vectors: Vectors
+    db: sqlite3.Connection, owner: int, weight: float, profile: str | None, vectors: Vectors
 ) -> int:
     """Fills a free slot, which the caller must then give a row in `passages`."""
     (slot,) = db.execute(
@@ -35,7 +35,7 @@ def take(
         )"""
     ).fetchone()
     db.execute("DELETE FROM free_slots WHERE slot = ?", [slot])
-    head = np.array((owner, profile_code(profile), length), HEAD)
+    head = np.array((owner, profile_code(profile), weight), HEAD)
     _write(db, slot, head.tobytes(), _signs(vectors).tobytes())
     return int(slot)
 

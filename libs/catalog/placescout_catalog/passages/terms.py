@@ -11,6 +11,8 @@ from placescout_common.folding import words_of
 MOST_TERMS = 12
 SHORTEST_PART = 3
 TAIL = "_"
+HALVING_CHARACTERS = 1500
+WEIGHT_OF_A_MENU = 1.5
 FILLERS = frozenset(
     words_of(
         """a an and any are at buy can do does find for from get has have i in is me near of on
@@ -20,6 +22,7 @@ FILLERS = frozenset(
     )
 )
 
+_PRICE = re.compile(r"[€$£]|\d[.,]\d\d(?![.,]?\d)")
 _ENDING = re.compile(r"(?<=\w{5})(e[mnrs]?|[ns])$")
 
 
@@ -31,6 +34,11 @@ def tokens_of(text: str) -> set[str]:
         for word in words
         for start in range(SHORTEST_HEAD, len(word) - SHORTEST_PART + 1)
     }
+
+
+def weight_of(text: str) -> float:
+    """A word counts less in a long text, and more beside prices than in a slogan or a footer."""
+    return (WEIGHT_OF_A_MENU if _PRICE.search(text) else 1) / (1 + len(text) / HALVING_CHARACTERS)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from placescout_catalog.passages import slots
-from placescout_catalog.passages.terms import tokens_of
+from placescout_catalog.passages.terms import tokens_of, weight_of
 from placescout_common.clock import stamp
 from placescout_common.embedding.vectors import read_vectors, vectors_in
 from placescout_common.pages import Chunk, Page
@@ -77,7 +77,7 @@ def _replace_passages(
     for passage in wanted:
         if passage not in known:
             profile, vectors, text = passage
-            slot = slots.take(db, owner, len(text), profile, vectors_in(vectors))
+            slot = slots.take(db, owner, weight_of(text), profile, vectors_in(vectors))
             db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", [slot, page, *passage])
             db.execute(
                 "INSERT INTO passage_words (rowid, text) VALUES (?, ?)",

@@ -36,18 +36,10 @@ class Encoder:
         return self._tower.embed(rows["steps"] * rows["scale"][:, None])
 
 
-def load(folder: Path) -> Encoder | None:
-    """None unless the model has been prepared. Blocks, or raises `ModelUnavailable`."""
-    files = TextFiles(folder)
-    with CHECKPOINT.explaining_errors(folder):
-        return Encoder(files) if files.are_converted() else None
-
-
 def prepare(folder: Path) -> Encoder:
-    """Downloads 476 MB, unless the folder has the model."""
-    if encoder := load(folder):
-        return encoder
+    """Downloads 476 MB, unless the folder has the model. Blocks, or raises `ModelUnavailable`."""
     files = TextFiles(folder.absolute())
     with CHECKPOINT.explaining_errors(folder):
-        prepare_in_child(f"{__package__}.preparation", files)
+        if not files.are_converted():
+            prepare_in_child(f"{__package__}.preparation", files)
         return Encoder(files)

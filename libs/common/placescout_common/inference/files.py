@@ -1,6 +1,7 @@
 """Where a prepared model's files live, and how each is published whole and checked."""
 
 import hashlib
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +42,8 @@ class Files(ABC):
         return self.root / "prepare.lock"
 
     def are_converted(self) -> bool:
-        return all(map(Path.is_file, self.converted))
+        # Unlike `Path.is_file`, this does not fail on a folder that may not be entered.
+        return all(map(os.path.isfile, self.converted))
 
     def publish(self, path: Path, content: bytes) -> None:
         """Makes `path` appear whole and with its checksum, or not at all."""

@@ -61,7 +61,7 @@ async def search(
 
 async def find(context: Context, query: SearchQuery, now: datetime) -> Findings:
     meaning = None
-    if embedder := context.embedder:
+    if embedder := await context.embedder():
         [stored] = await embedder.embed([query.q])
         if len(vectors := read_vectors(stored)):
             meaning = Meaning(embedder.profile, vectors[0])
