@@ -1,6 +1,7 @@
 """Tells the plain meat döner in bread from the many dishes that are named much like it."""
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 
 from placescout_websites.reading.parsed import Item
@@ -22,14 +23,16 @@ def _any_of(words: str) -> re.Pattern[str]:
 # The patterns are for folded words: lower case, and "o" for both "ö" and "oe".
 DOENER = _any_of(r"doner keba[bp]+s? drehspiess(?:es)? dreh?spies+ fleischspiess")
 BREAD = _any_of(
-    r"(?:fladen|pide|pita)?brot(?:chen)? fladen (?:brot|teig)?taschen? sandwich(?:es|s)? bread pita pan ekmek"
+    r"""(?:fladen|pide|pita|taschen)?brot(?:chen)? fladen (?:brot|teig|fladenbrot)?taschen?
+    sandwich(?:es|s)? bread pitt?a pan ekmek"""
 )
 MEAT = _any_of(
     r"""(?:kalbs?|hahnchen|huhn(?:er|chen)?|puten?|rind(?:er|s)?|lamm|geflugel|truthahn|hack)(?:fleisch)?
     fleisch chicken beef veal lamb meat tavuk et dana pollo ternera gemischt(?:er)? mix(?:ed|to)?"""
 )
 CLASSIC = _any_of(
-    r"normal(?:er|e)? norm klassi(?:sch(?:er|e)?|k(?:er)?) classico? clasico standard original regular einfach(?:er)? mittel medium"
+    r"""normal(?:er|e)? norm klassi(?:sch(?:er|e)?|k(?:er)?) classico? clasico standard original
+    regular einfach(?:er)? mittel medium"""
 )
 EMPTY = _any_of(
     r"im in vom von der das die unser(?:e)? oder o und u nach art wahl de en the or s ca g gr \d+g?"
@@ -48,21 +51,27 @@ VARIANT = _any_of(
     liefer zutat topping"""
 )
 SMALL = _any_of(
-    r"^kl$ ^klein mini kinder kid child schuler student junior baby halbe small kucuk peque ^s$ bambin"
+    r"^kl$ ^klein mini kinder kid child schuler student junior baby halbe small kucuk"
+    r" peque ^s$ bambin"
 )
 LARGE = _any_of(
-    r"^gr$ ^gross ^x*l$ jumbo mega maxi ^big super king riese gigant monster large grande buyuk famil party"
+    r"^gr$ ^gross ^x*l$ jumbo mega maxi ^big super king riese gigant monster large"
+    r" grande buyuk famil party"
 )
 OFFER = _any_of(
     r"""angebot aktion offer ^deal spar mittag happy eroffnung catering tages ^\w*tags?$ mittwoch
     rabatt"""
 )
-SAYS_NOTHING = _any_of(r"spe[zc]ialit ^grill ^menu$ getrank drink ^s$")
+PIZZAS = _any_of(
+    r"""marg[h]?[ae]rit salami fungh?i hawaii tonno prosciutto schinken quattro diavol spinaci
+    capricciosa vegetaria$ napoli thunfisch$ spinat$ sucuk$ mista frutti"""
+)
+SAYS_NOTHING = _any_of(r"spe[zc]ialit ^grill ^menu$ ^mehr$ getrank drink ^s$")
 """In a heading, these are no reason to doubt a döner below it."""
 WITH = re.compile(r"\b(?:mit|with|con|inkl|plus|dazu)\b|\bm\.|\+")
 TRIMMINGS = re.compile(r"\w*(?:salat|sosse|sauce)\w*")
 PARTS = re.compile(r"&|,|/|·|\||\+|\bund\b|\band\b|\by\b")
-LOWEST, HIGHEST = 2, 20
+LOWEST, HIGHEST = 2.5, 20
 """Outside these euros it is a misreading, or a plate."""
 HIGHEST_KEBAB = 11
 
@@ -73,7 +82,7 @@ def is_doener(dish: str) -> bool:
 
 def fit(item: Item) -> Fit | None:
     """Leaves the size aside, which is judged among the items that fit."""
-    head, *rest = WITH.split(folded(f"{item.name}"), maxsplit=1)
+    head, *rest = WITH.split(folded(item.name), maxsplit=1)
     named = [word for word in _words(f"{head} {folded(item.size or '')}") if not is_size(word)]
     added = [word for word in _words(" ".join(rest)) if not TRIMMINGS.fullmatch(word)]
     if any(map(_rules_out, [*named, *added])) or re.match(r"[2-9]\d? ?(?:x|er)?\b(?!')", head):
@@ -93,7 +102,10 @@ def fit(item: Item) -> Fit | None:
         if "fleisch" in named and not in_bread and not _has(BREAD, _words(headings[-1])):
             return None
         if "doner" not in named and not in_bread and (unknown or item.price > HIGHEST_KEBAB):
-            return Fit.LIKELY if item.price <= HIGHEST_KEBAB and "doner" in headings[-1] else None
+            is_from_the_spit = (
+                "doner" in headings[-1] or "gemuse" in unknown or "drehspiess" in named
+            )
+            return Fit.LIKELY if is_from_the_spit and item.price <= HIGHEST_KEBAB else None
         return Fit.LIKELY if unknown else Fit.PLAIN
     if not says_doener and not any(_has(DOENER, _words(heading)) for heading in headings):
         return None
@@ -101,6 +113,15 @@ def fit(item: Item) -> Fit | None:
     if not unknown and (in_bread or only_doener):
         return Fit.PLAIN
     return Fit.LIKELY if only_doener and _has(CLASSIC, named) else None
+
+
+def is_a_topping(item: Item, neighbours: Iterable[Item]) -> bool:
+    """A "Döner" between "Funghi" and "Hawaii" is a pizza, whatever became of the heading."""
+    section = _words(folded(item.section or ""))
+    if _has(BREAD, _words(folded(item.name))) or (_has(DOENER, section) and "pizza" not in section):
+        return False
+    names = {folded(other.name) for other in neighbours if other.section == item.section}
+    return sum(bool(PIZZAS.match(name)) for name in names) > 1
 
 
 def is_size(word: str) -> bool:
@@ -140,5 +161,6 @@ def _allows(headings: list[str], *, in_bread: bool) -> bool:
         ):
             return True
         if found := [word for words in against for word in words]:
-            return in_bread and all(OTHER_DISH.search(word) for word in found)
+            is_mixed = not all(against)
+            return (in_bread or is_mixed) and all(OTHER_DISH.search(word) for word in found)
     return True

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NamedTuple
 
 from placescout_websites.reading import wording
 from placescout_websites.reading.tokens import LONGEST_NAME, TIGHT, Kind, Token
@@ -28,28 +29,35 @@ class Entry:
     """The words of `lead` that are not tied to the entry before."""
     after: list[Token] = field(default_factory=list)
     """The words that follow it on its card."""
+    below: list[Token] = field(default_factory=list)
+    """What follows it outside its card, and may describe it."""
     card: set[Token] = field(default_factory=set)
     name: Token | None = None
+    onward: int = -1
+    """Its bond with the next entry."""
 
     @property
     def prices(self) -> list[Token]:
         return [token for token in self.figures if token.kind is Kind.PRICE]
 
 
-def find_entries(tokens: Sequence[Token]) -> tuple[list[Entry], set[str]]:
-    """The entries, and the styles in which sections are headed."""
+class Styles(NamedTuple):
+    of_names: set[str]
+    of_sections: set[str]
+
+
+def find_entries(tokens: Sequence[Token]) -> tuple[list[Entry], Styles]:
     entries, rest = _grouped(tokens)
     _draw_cards(entries, rest)
-    section_styles = _section_styles(entries)
+    styles = _styles(entries)
     named: list[Entry] = []
     for entry in entries:
         if pairs := _side_by_side(entry):
             named += pairs
-            continue
-        taken = named[-1].name if named else None
-        entry.name = _best_name(entry, section_styles, taken)
-        named.append(entry)
-    return named, section_styles
+        else:
+            entry.name = _best_name(entry, styles, taken=named[-1].name if named else None)
+            named.append(entry)
+    return named, styles
 
 
 def _grouped(tokens: Sequence[Token]) -> tuple[list[Entry], list[Token]]:
@@ -77,22 +85,26 @@ def _draw_cards(entries: list[Entry], rest: list[Token]) -> None:
     for index, bonds in enumerate(gaps):
         previous = entries[index - 1] if index else None
         entry = entries[index] if index < len(entries) else None
+        if entry:
+            entry.onward = weakest[index + 1]
         backward = list(accumulate(bonds, min))
         forward = list(accumulate(reversed(bonds), min))[-2::-1]
         for token, back, forth in zip(
             entry.lead if entry else rest, backward, forward, strict=False
         ):
+            if previous and (back == forth or forth < back == weakest[index - 1]):
+                previous.below.append(token)
             if previous and back > forth:
                 if back > weakest[index - 1] and len(previous.after) < REACH:
                     previous.after.append(token)
                     previous.card.add(token)
             elif entry:
                 entry.before.append(token)
-                if forth > max(back, weakest[index + 1]):
+                if forth > max(back, entry.onward):
                     entry.card.add(token)
 
 
-def _section_styles(entries: list[Entry]) -> set[str]:
+def _styles(entries: list[Entry]) -> Styles:
     """A name's style comes back with each price, a section's only after several."""
     as_name, as_section = Counter[str](), Counter[str]()
     seen: defaultdict[str, list[int]] = defaultdict(list)
@@ -106,11 +118,17 @@ def _section_styles(entries: list[Entry]) -> set[str]:
         for place, following in zip(places, [*places[1:], len(entries)], strict=True):
             as_name[style] += following - place == 1
             as_section[style] += following - place > 1
-    return {style for style, count in as_section.items() if count * 2 > as_name[style]}
+    of_sections = {style for style, count in as_section.items() if count * 2 > as_name[style]}
+    return Styles(
+        {style for style, count in as_name.items() if count > 2} - of_sections, of_sections
+    )
 
 
 def _side_by_side(entry: Entry) -> list[Entry]:
-    """One box with a name on each line, beside another with a price on each."""
+    """One box with a name on each line, beside another with a price on each.
+
+    If the two differ in length, the entry stays without a name.
+    """
     prices = entry.figures
     if len({token.run.line for token in prices}) < max(2, len(prices)):
         return []
@@ -129,36 +147,44 @@ def _side_by_side(entry: Entry) -> list[Entry]:
                 Entry([*lead, name], [price], before=[*lead, name], name=name)
                 for lead, name, price in zip(leads, found, prices, strict=True)
             ]
-    return []
+    is_list = len(names) > 2 < len(prices) and len({token.run.look for token in names}) == 1
+    return [entry] if is_list else []
 
 
-def _best_name(entry: Entry, section_styles: set[str], taken: Token | None) -> Token | None:
-    before = [token for token in entry.before if token.kind is Kind.WORDS][-REACH:]
+def _best_name(entry: Entry, styles: Styles, taken: Token | None) -> Token | None:
+    before = [t for t in entry.before if t.kind is Kind.WORDS and t is not taken][-REACH:]
     after = [token for token in entry.after if token.kind is Kind.WORDS]
-    first = next((token for token in before if token in entry.card), None)
+    first = next((t for t in before if t in entry.card and not _heads_more(t, styles)), None)
     line = entry.figures[0].run.line
     scores: dict[Token, float] = {}
     for distance, token in enumerate(reversed(before)):
-        score = _likeness(token, section_styles)
-        if token in entry.card:
-            score += 2 + 1.5 * (token is first) - 0.1 * distance
-        else:
-            score += (token.run.line == line) - 0.6 * distance
-        scores[token] = score
+        place = (
+            2 + 1.5 * (token is first) - 0.1 * distance if token in entry.card else -0.6 * distance
+        )
+        scores[token] = _likeness(token, styles) + place + (token.run.line == line)
     for distance, token in enumerate(after):
-        scores[token] = _likeness(token, section_styles) + 0.5 - 0.5 * distance
-    scores.pop(taken, None) if taken else None
+        scores[token] = _likeness(token, styles) + 0.5 - 0.5 * distance
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _likeness(token: Token, section_styles: set[str]) -> float:
+def _heads_more(token: Token, styles: Styles) -> bool:
+    """Whether it heads a section, a column or the page."""
+    look = token.run.look
+    if look.style in styles.of_sections or wording.COLUMN_LABEL.fullmatch(token.text):
+        return True
+    return look.rank > 4 and look.style not in styles.of_names
+
+
+def _likeness(token: Token, styles: Styles) -> float:
     look, text = token.run.look, token.text
-    score = -2 if look.style in section_styles else look.emphasis
-    score += 3 * token.numbered
+    score: float = -2
+    if not _heads_more(token, styles):
+        is_stressed_name = look.emphasis >= 2 and look.style in styles.of_names
+        score = look.emphasis + 3.5 * is_stressed_name + 5.5 * token.numbered
     if len(text) > LONGEST_NAME:
         return score - 10
     if text[0].islower() or text[0] in "(&+":
-        score -= 4.5
+        score -= 4.5 if look.emphasis < 2 else 2
     elif wording.GOES_ON.match(text):
         score -= 2
     if token.bond == TIGHT:

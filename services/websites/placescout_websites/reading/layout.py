@@ -105,8 +105,10 @@ def _look(piece: Piece, ordinary: float, *, is_alone: bool) -> Look:
     ratio = piece.size / ordinary
     # OCR knows no fonts, and measures sizes roughly.
     step = round(math.log2(ratio) * (8 if piece.font else 2))
-    emphasis = 2 * piece.is_bold + max(-2.5, min(2.5, 6 * math.log2(ratio)))
-    rank = min(5, int(ratio * 2)) if is_alone and ratio >= (1.2 if piece.font else 1.35) else 0
+    emphasis = 2 * piece.is_bold + max(-2.5, min(2.5, round(6 * math.log2(ratio), 1)))
+    rank = 0
+    if is_alone and ratio >= (1.15 if piece.font else 1.35):
+        rank = min(5, int(ratio * 2)) if piece.font else 2
     return Look(f"{piece.font} {step}", emphasis, rank)
 
 

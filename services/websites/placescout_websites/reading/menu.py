@@ -16,7 +16,11 @@ from placescout_websites.reading.tokens import LONGEST_NAME, Kind, Token, tokeni
 
 MOST_ITEMS = 20_000
 DEFAULT_CURRENCY = "EUR"
+LONGEST_QUALIFIER = 16
 LONGEST_ADDITION = 32
+LONGEST_SENTENCE = 70
+WORDS_OF_A_KIND = 6
+LINES_BELOW = 3
 
 
 @dataclass(slots=True)
@@ -45,22 +49,24 @@ def read_menu(runs: Sequence[Run]) -> tuple[list[str], list[Item]]:
 def _dishes(tokens: list[Token]) -> Iterator[Dish]:
     signs = Counter(token.currency for token in tokens if token.currency)
     currency = max(signs, key=signs.__getitem__, default=DEFAULT_CURRENCY)
-    entries, section_styles = find_entries(tokens)
-    sections, columns = Sections(entries, section_styles), Columns()
-    base = None
+    entries, styles = find_entries(tokens)
+    sections, columns = Sections(entries, styles.of_sections), Columns()
+    base = heading = None
     for entry, following in zip(entries, [*entries[1:], None], strict=False):
         if sections.advance(entry):
-            base = None
+            base = heading = sections.innermost
         columns.advance(entry)
         if entry.name is None or len(entry.prices) > MOST_SIZES:
             continue
         name, details = _full_name(entry, entry.name)
         if len(name) > LONGEST_NAME or wording.NO_DISH.search(name):
             continue
-        if not (name[0].islower() and wording.GOES_ON.match(name)):
-            base = name
-        elif base:
+        if heading and wording.FILLING.fullmatch(name):
+            name = base = f"{heading} {name}"
+        elif base and name[0].islower() and wording.GOES_ON.match(name):
             name = f"{base} {name}"
+        else:
+            base, heading = name, None
         name, sizes = sizes_of(entry, name, details, columns)
         section = sections.current
         if section and wording.NO_DISHES_BELOW.search(section):
@@ -79,41 +85,30 @@ def _full_name(entry: Entry, name: Token) -> tuple[str, list[Token]]:
     """A name often goes on in lighter type: "**Döner** im Brot". Also gives what follows it."""
     around = [*entry.before, *entry.after]
     details = around[around.index(name) + 1 :]
-    if details:
+    if details and (details[0] in entry.before) == (name in entry.before):
         more = details[0]
-        if (
-            more.kind is Kind.WORDS
-            and more.run.line == name.run.line
-            and more.run.look.emphasis > -3
-            and len(more.text) <= LONGEST_ADDITION
-            and (wording.GOES_ON.match(more.text) or _is_qualifier(more, name))
-            and more not in entry.card.intersection(entry.after)
-        ):
+        if more.kind is Kind.WORDS and more.run.line == name.run.line and _goes_on(name, more):
             return f"{name.text} {more.text}", details[1:]
     return name.text, details
 
 
-def _is_qualifier(more: Token, name: Token) -> bool:
-    """A word or two right behind the name, and not in the next cell."""
+def _goes_on(name: Token, more: Token) -> bool:
+    text, emphasis = more.text, more.run.look.emphasis
     columns = name.run.column, more.run.column
     in_next_cell = all(isinstance(column, int) for column in columns) and len(set(columns)) > 1
-    return not in_next_cell and more.text.count(" ") < 2 and "," not in more.text
+    if emphasis <= -3:
+        return False
+    if text[0].islower() or wording.GOES_ON.match(text):
+        is_one_sentence = emphasis >= 0 and not in_next_cell
+        return len(text) <= (LONGEST_SENTENCE if is_one_sentence else LONGEST_ADDITION)
+    return not in_next_cell and len(text) <= LONGEST_QUALIFIER and "," not in text
 
 
 def _loose_description(entry: Entry, following: Entry | None, sections: Sections) -> list[Token]:
     """The lines below a dish that no markup ties to it."""
-    if following is None or entry.after:
-        return []
-    return list(
-        takewhile(
-            lambda token: (
-                token is not following.name
-                and token not in following.card
-                and not sections.is_heading(token)
-            ),
-            following.before[:3],
-        )
-    )
+    next_name = following.name if following else None
+    below = [] if entry.after else entry.below[:LINES_BELOW]
+    return list(takewhile(lambda t: t is not next_name and not sections.is_heading(t), below))
 
 
 def _told_apart(dishes: list[Dish]) -> list[Item]:
@@ -123,11 +118,17 @@ def _told_apart(dishes: list[Dish]) -> list[Item]:
         namesakes[dish.items[0].name, dish.items[0].section].append(dish)
     for group in namesakes.values():
         if len({dish.description for dish in group}) > 1 < len({d.items[0].price for d in group}):
+            shared = set.intersection(*(set(dish.description.split()) for dish in group))
             for dish in group:
-                if addition := dish.description[:LONGEST_NAME]:
-                    addition = addition if addition[0].islower() else f"({addition})"
-                    dish.items = [replace(i, name=f"{i.name} {addition}") for i in dish.items]
+                dish.items = [_with_kind(item, dish.description, shared) for item in dish.items]
     return list(dict.fromkeys(item for dish in dishes for item in dish.items))
+
+
+def _with_kind(item: Item, description: str, shared: set[str]) -> Item:
+    if wording.GOES_ON.match(description):
+        return replace(item, name=f"{item.name} {description}"[:LONGEST_NAME])
+    own = [word for word in description.split() if word not in shared][:WORDS_OF_A_KIND]
+    return replace(item, size=wording.tidy(" ".join([*own, item.size or ""])) or None)
 
 
 def _blocks(lines: dict[int, str], dishes: list[Dish]) -> list[str]:

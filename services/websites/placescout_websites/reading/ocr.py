@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import warnings
 from functools import cache
 from importlib.resources import files
@@ -18,6 +19,13 @@ MOST_PIXELS = 60_000_000
 LONGEST_SIDE = 2400
 LEAST_CONFIDENCE = 0.75
 """A misread digit is a wrong price, which is worse than none."""
+RAISED_CODES = re.compile(
+    r"""(?: (?<=[^\W\d]{3}) | (?<=\)) ) (?!\d{1,2}[,.]\d[05](?![\w,])|\d[\d,.]*\ ?(?:c?[lm]|€)\b|\d+€)
+        (?: [\d{] | \ \d[,.]\d[,.] | [a-n][,.][a-n\d](?![a-z]{2}|,?\d[05]\b) ) \S*?
+        (?= \ | $ | mit\b | nur\b | im\b )""",
+    re.VERBOSE,
+)
+"""Tiny codes for additives come out as noise that sticks to the name: "Kebap28a/g"."""
 
 
 def read_picture(data: bytes) -> Parsed:
@@ -62,7 +70,7 @@ def recognise(picture: Image.Image) -> list[Piece]:
     for box, text in zip(corners, found.txts, strict=True):
         points = [point * turn for point in box]
         height = abs(box[3] - box[0])
-        if text := " ".join(text.split()):
+        if text := " ".join(RAISED_CODES.sub(" ", text).split()):
             left, right = min(p.real for p in points), max(p.real for p in points)
             margin = min(0.2 * height, (right - left) / 3)
             middle = sum(points).imag / 4

@@ -14,6 +14,7 @@ class Item:
     price: float
     currency: str
     size: str | None = None
+    """Or whatever else tells the prices of one dish apart, such as "Kalb"."""
     section: str | None = None
 
 

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
-import pypdfium2.raw as raw
+from pypdfium2 import raw
 
 from placescout_websites.reading.layout import Piece, runs_of_pages
 from placescout_websites.reading.menu import read_menu
@@ -159,7 +159,7 @@ def _pieces_of_line(letters: list[Letter]) -> Iterator[Piece]:
                 continue  # Drawn twice, for a shadow or an outline.
             spaced = (spaced and gap > 0.05) or gap > 0.18
             resized = abs(letter.size - last.size) > 0.12 * last.size
-            retyped = letter.font != word[0].font and letter.text.isalnum()
+            retyped = letter.font != word[0].font and letter.text not in "€$£,.&-"
             if gap > 0.9 or spaced + retyped + resized > 1 or (resized and letter.text.isdigit()):
                 yield _piece(text, word)
                 word, text, spaced = [], "", False

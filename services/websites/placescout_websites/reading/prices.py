@@ -37,7 +37,7 @@ HINT = re.compile(r"[€£$₺]|[,.](?:\d\d(?!\d|\.\d)|[-–—])|\d ?(?:E[Uu]|C
 NO_PRICE_BEFORE = re.compile(
     r"""(?: \+ | (?<![^\W\d]) (?: aufpreis(?:\ von)? | aufschlag | zuschlag | zzgl\.? | zuzüglich
           | plus | inkl\.? | pfand | statt | anstatt | vorher | früher | uvp | spare?n?(?:\ sie)?
-          | wert\ von | was | save ) :? | \(1?\ ?(?:l|kg)\ ?= )\ ?$""",
+          | wert\ von | was | save ) :? | \(1?\ ?(?:l|kg)\ ?= )\ ?$ | (?<![\d,.])\d{1,2}[-–]$""",
     re.VERBOSE | re.IGNORECASE,
 )
 NO_PRICE_AFTER = re.compile(
@@ -48,7 +48,8 @@ NO_PRICE_AFTER = re.compile(
 )
 # Without a currency, only what stands at the end or before a further price or size counts.
 BARE_ENDS = re.compile(
-    r"[ *]*(?:$|[/|·•;]|\d|\((?![^)]*uhr)|(?:klein|mittel|normal|gro(?:ß|ss)|kl\.|gr\.)|[A-ZÄÖÜ][^\W\d]{2})"
+    r"[ *]*(?:$|[/|·•;(]|\d|"
+    r"(?:klein|mittel|normal|gro(?:ß|ss)|kl\.|gr\.)|[A-ZÄÖÜ][^\W\d]{2})"
 )
 NOT_MONEY = re.compile(r"(?i) ?(?:uhr|liter|ltr|sterne?|von|stars?|min\w*|km|vol|prozent)\b")
 CLOCK_BEFORE = re.compile(

@@ -1,5 +1,7 @@
 """Picks the item whose price stands for a shop, or says why none does."""
 
+import math
+import re
 from collections.abc import Sequence
 
 from placescout_common.place import NoPrice
@@ -8,6 +10,9 @@ from placescout_websites.reading.doener import Fit
 from placescout_websites.reading.parsed import Item
 from placescout_websites.reading.spelling import words_of
 
+NEAR = 12
+DIAMETER = re.compile(r"(?<![\dx×])(?<![x×] )(\d\d) ?cm|[ø⌀∅] ?(\d\d)\b(?! ?[x×])", re.IGNORECASE)
+NORMAL_DIAMETER, DIAMETER_LEEWAY = 30, 4
 STARTING_PRICE = {"ab", "from", "desde"}
 
 
@@ -15,8 +20,8 @@ def reference_item(items: Sequence[Item], dish: str) -> Item | NoPrice:
     """The cheapest item that is the dish in its normal size. `items` may be of a whole site."""
     if not items:
         return NoPrice.NO_MENU
-    is_doener, wanted = doener.is_doener(dish), words_of(dish)
-    fits = [(item, doener.fit(item) if is_doener else _fit(item, wanted)) for item in items]
+    wanted = words_of(dish)
+    fits = _doener_fits(items) if doener.is_doener(dish) else [(i, _fit(i, wanted)) for i in items]
     unusual = False
     for fit in Fit:
         found = [item for item, its_fit in fits if its_fit is fit]
@@ -26,6 +31,15 @@ def reference_item(items: Sequence[Item], dish: str) -> Item | NoPrice:
     return NoPrice.AMBIGUOUS if unusual else NoPrice.NO_REFERENCE_DISH
 
 
+def _doener_fits(items: Sequence[Item]) -> list[tuple[Item, Fit | None]]:
+    return [
+        (item, fit)
+        for index, item in enumerate(items)
+        if (fit := doener.fit(item)) is not None
+        and not doener.is_a_topping(item, items[max(0, index - NEAR) : index + NEAR])
+    ]
+
+
 def _fit(item: Item, wanted: list[str]) -> Fit | None:
     """The name says nothing but the dish. Its kind may be left to the section, as in "Pizza"."""
     named = words_of(item.name.partition("(")[0])
@@ -33,7 +47,9 @@ def _fit(item: Item, wanted: list[str]) -> Fit | None:
     if any(doener.OFFER.search(word) for word in section):
         return None
     if "mit" in named and "mit" not in wanted:
-        named = named[: named.index("mit")] if not _adds_to_it(named) else named
+        # "mit Ei" makes another dish. "mit Tomaten und Käse" describes this one.
+        cut = named.index("mit")
+        named = named[:cut] if len(named) - cut > 3 else named
     extra = [word for word in named if word not in wanted and not _is_a_size(word)]
     missing = [word for word in wanted if word not in named + words_of(item.size or "")]
     if not set(named) & set(wanted) or not all(_heads(word, section) for word in extra):
@@ -41,10 +57,6 @@ def _fit(item: Item, wanted: list[str]) -> Fit | None:
     if all(_heads(word, section) for word in missing):
         return Fit.PLAIN
     return Fit.LIKELY if not section and missing == wanted[:1] else None
-
-
-def _adds_to_it(named: list[str]) -> bool:
-    return len(named) - named.index("mit") <= 3
 
 
 def _heads(word: str, section: list[str]) -> bool:
@@ -56,16 +68,22 @@ def _is_a_size(word: str) -> bool:
     return doener.is_size(word) or bool(doener.CLASSIC.fullmatch(word))
 
 
-def _size_words(item: Item, wanted: list[str]) -> list[str]:
-    named = words_of(item.name.replace("'s", "").replace("’s", ""))
-    size = words_of(item.size or "")
-    size = [] if any(word[0].isdigit() for word in size[:1]) else size
-    return [word for word in named + size if word not in wanted]
-
-
 def _of_normal_size(items: list[Item], wanted: list[str]) -> list[Item]:
-    normal = [item for item in items if not any(map(doener.is_size, _size_words(item, wanted)))]
+    """A price "from" may be that of a child's portion, so it counts only if there is no other."""
+    gaps = {item: _gap_to_normal(item, wanted) for item in items}
+    least = min([*gaps.values(), DIAMETER_LEEWAY])
+    normal = [item for item in items if gaps[item] == least]
     return [item for item in normal if item.size not in STARTING_PRICE] or normal
+
+
+def _gap_to_normal(item: Item, wanted: list[str]) -> float:
+    size = item.size or ""
+    if diameter := DIAMETER.search(size):
+        return abs(int(diameter[1] or diameter[2]) - NORMAL_DIAMETER)
+    words = words_of(re.sub(r"['’´`]s\b|\d ?(?:l|gr)\b", "", f"{item.name} {size}"))
+    words += [word for word in words_of(item.section or "") if word in ("klein", "gross")]
+    is_unusual = "cm" in words or any(doener.is_size(w) for w in words if w not in wanted)
+    return math.inf if is_unusual else 0
 
 
 def _cheapest(items: list[Item], fit: Fit) -> Item | NoPrice:

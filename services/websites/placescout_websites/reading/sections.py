@@ -43,6 +43,10 @@ class Sections:
         texts = [heading.text for heading in (*outer, *self._open[-1:])]
         return SEPARATOR.join(t for t in texts if not wording.NO_SECTION.fullmatch(t)) or None
 
+    @property
+    def innermost(self) -> str | None:
+        return (self.current or "").rpartition(SEPARATOR)[2] or None
+
     def is_heading(self, token: Token) -> bool:
         look, text = token.run.look, token.text
         if token.kind is not Kind.WORDS or len(text) > LONGEST_HEADING or look.emphasis < 0:
@@ -69,7 +73,10 @@ class Sections:
         line = None
         for token in reversed(entry.before):
             run = token.run
-            if above_name and self.is_heading(token) and _may_head(token, entry):
+            if above_name and (
+                (self.is_heading(token) and _may_head(token, entry))
+                or (not found and scope < entry.onward and _is_label(token))
+            ):
                 # Of a row of column labels, only the first may name the section.
                 if run.line == line:
                     found.pop()
@@ -80,6 +87,15 @@ class Sections:
             above_name |= token is entry.name
             scope = min(scope, token.bond)
         return found[::-1]
+
+
+def _is_label(token: Token) -> bool:
+    """A few plain words right before a list or a table are its heading."""
+    text = token.text
+    is_short = text.count(" ") < 3 and "," not in text
+    return (
+        token.kind is Kind.WORDS and is_short and text[0].isupper() and not token.run.look.emphasis
+    )
 
 
 def _may_head(token: Token, entry: Entry) -> bool:

@@ -93,6 +93,8 @@ def sizes_of(
         if kind is Kind.SIZE
     ]
     name, measure = _split_off(name, wording.LAST_MEASURE)
+    if not measure and (first := wording.FIRST_MEASURE.match(name)):
+        name, measure = name[first.end() :].strip(), first[0]
     if between and len(between) == len(prices) - 1:
         if trailing and not leading and not measure:
             return name, [*between, trailing[0]]
@@ -104,7 +106,7 @@ def sizes_of(
             if len(sizes) == len(prices):
                 return name, [*sizes]
         if named := _sizes_in_prose([*filter(None, [entry.name]), *details], len(prices)):
-            return name, [token.text for token in named]
+            return _split_off(name, wording.LAST_SIZES)[0], [token.text for token in named]
     own = " ".join(leading[-2:] or trailing[:1]) or measure
     labels = columns.labels(prices)
     return name, [label or own for label in labels] if len(prices) > 1 else [own or labels[0]]

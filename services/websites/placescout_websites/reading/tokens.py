@@ -1,7 +1,7 @@
 """Cuts runs of text into prices, sizes and words, and drops what only decorates a menu."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -36,7 +36,7 @@ class Token:
 def tokenize(runs: Sequence[Run]) -> list[Token]:
     tokens: list[Token] = []
     bond, line, numbered = 0, -1, False
-    for run in runs:
+    for run in _with_price_columns(_without_hours(runs)):
         # Within one element, what shares a line is closer than what does not.
         bond = min(bond, 2 * run.bond + (run.line == line))
         line = run.line
@@ -50,6 +50,33 @@ def tokenize(runs: Sequence[Run]) -> list[Token]:
         elif wording.NUMBER.fullmatch(run.text):
             numbered = not tokens or bond < 2 * run.bond + 1 or tokens[-1].kind is Kind.PRICE
     return _without_false_prices(tokens)
+
+
+def _without_hours(runs: Sequence[Run]) -> Iterator[Run]:
+    """Without "11.00", "–", "22.00" in three cells."""
+    hours: set[int] = set()
+    for index in range(1, len(runs) - 1):
+        if runs[index].text in ("-", "–", "bis") and all(
+            wording.CLOCK.fullmatch(runs[beside].text) for beside in (index - 1, index + 1)
+        ):
+            hours |= {index - 1, index + 1}
+    return (run for index, run in enumerate(runs) if index not in hours)
+
+
+def _with_price_columns(runs: Iterable[Run]) -> Iterator[Run]:
+    """Below a table's header "Preis" or "€", any number is a price."""
+    columns: set[int] = set()
+    for run in runs:
+        text, column = run.text, run.column
+        if not isinstance(column, int):
+            columns.clear()
+        elif column in columns and not wording.LETTERS.search(text):
+            run = replace(run, look=replace(run.look, is_price=True))
+        elif column and wording.PRICE_HEADER.search(text) and not any(map(str.isdigit, text)):
+            columns |= {column} if len(text) > 1 or run.look.emphasis else set()
+        else:
+            columns.discard(column)
+        yield run
 
 
 def _parts(run: Run) -> Iterator[Token]:
@@ -91,7 +118,7 @@ def _words(text: str, run: Run) -> Iterator[Token]:
 @lru_cache(4096)
 def _classified(text: str) -> tuple[tuple[Kind, str, bool], ...]:
     text = text.strip(wording.EDGES.replace(".", ""))
-    if sizes := wording.sizes_in(text):
+    if sizes := wording.sizes_in(wording.PRICE_HEADER.sub("", text).strip()):
         return tuple((Kind.SIZE, wording.tidy(size), False) for size in sizes)
     if wording.CODES.fullmatch(text):
         return ()

@@ -10,7 +10,8 @@ def _pattern(source: str) -> re.Pattern[str]:
 MEASURE = r"""(?: (?:ca\.\ ?)? [ø⌀∅]?\ ?\d{1,4}(?:[,.]\d{1,3})?(?:\ ?(?:cm)?\ ?[x×/]\ ?\d{1,3})?\ ?
                   (?:cm|ml|cl|dl|ltr|liter|l|kg|gr|g|oz|")(?![^\W\d]|-)\.?(?:\ ?[ø⌀∅])?
                 | [ø⌀∅]\ ?\d\d | 0[,.]\d\d?(?![\d,]) )"""
-SIZE_WORD = r"""(?: klein(?:e[rs]?)? | mittel | normal(?:e[rs]?)? | gro(?:ß|ss)(?:e[rs]?)? | kl\.? | gr\.?
+SIZE_WORD = r"""(?: klein(?:e[rs]?)? | mittel | normal(?:e[rs]?)? | gro(?:ß|ss)(?:e[rs]?)?
+    | kl\.? | gr\.?
     | norm\. | mini | midi | maxi | jumbo | mega | x{1,3}l | familien?(?:-?pizza)? | family
     | party(?:-?pizza|blech)? | single | standard | small | medium | large | regular | big | grande
     | pequeñ[oa] | median[oa] | piccol[ao] | küçük | büyük | orta )"""
@@ -20,11 +21,13 @@ ONE_SIZE = rf"(?:{MEASURE}|(?:{SIZE_WORD}|{VESSEL})(?![^\W\d]))"
 SIZE = _pattern(rf"(?:\(?{ONE_SIZE}\)?[ ,:–-]{{0,3}}){{1,3}}|(?-i:[SML])")
 NEXT_SIZE = _pattern(rf"(?<![\w,.])(?:{SIZE_WORD}(?![^\W\d])(?:\ \(?{MEASURE}\)?)?|{MEASURE})")
 LAST_SIZE = _pattern(rf"(?<=[ ,:(])(?:\(?{ONE_SIZE}\)?\ ?){{1,2}}$")
+LAST_SIZES = _pattern(rf"\ \(?{ONE_SIZE}(?:\ ?[/|]\ ?{ONE_SIZE}){{1,4}}\)?$")
 LAST_MEASURE = _pattern(rf"(?<![\d,.])(?<!/)\(?{MEASURE}\)?$")
 FIRST_MEASURE = _pattern(rf"{MEASURE}(?=\ )")
 
-CODE = r"(?:\d{1,2}[a-z]?|[a-z]\d?)"
+CODE = r"(?:[1-9]\d?[a-k]?|[a-z]\d?)"
 CODES = _pattern(rf"[(\[]?\ ?{CODE}(?:[ ,.+*/;)]{{1,3}}{CODE}){{0,20}}[ ,.)\]]{{0,2}}")
+CLOCK = re.compile(r"[012]?\d\.[0-5]\d")
 CODES_IN_NAME = _pattern(
     rf"""\ ?[(\[]\ ?{CODE}(?:[ ,.+/;]{{1,3}}{CODE}){{0,20}}[ ,]?[)\]]
     | (?:(?<=[^\W\d]{{3}})\ ?(?=\d)|\ ){CODE}(?:\ ?,\ ?{CODE}){{1,20}}(?=$|\ (?!l\b|cl\b|cm\b|%))
@@ -33,9 +36,7 @@ CODES_IN_NAME = _pattern(
 NUMBER = re.compile(
     r"(?:(?:Nr\.?|No\.|#) ?)?[A-Z]?\d{1,3} ?(?:[a-z]\b)?(?:[.):](?!\d)| ?[-–|·] |(?= )|$) ?"
 )
-COUNTED = _pattern(
-    r"(?:stück|stk|st\.|x\ |er\b|(?-i:[a-zäöü])|kugeln?\b|pizzen\b|jahreszeiten|käse\b)"
-)
+COUNTED = _pattern(r"stück|stk|st\.|x\ |(?-i:[a-zäöü])|(?:kugeln?|pizzen|jahreszeiten|käse)\b")
 EDGES = " .…·•|:;,/\\_=~>→-–—"
 LEADERS = re.compile(r"(?:[.…·_-] ?){3,}|…")
 ORNAMENTS = re.compile("[\u2190-\u21ff\u2500-\u2bff\ue000-\uf8ff\ufe0f\u200d\U0001f000-\U0001faff]")
@@ -49,10 +50,15 @@ FILLER = _pattern(
     | (?:inkl|zzgl)\.?\ .{0,12}(?:mwst|pfand).* | (?:allergene|zusatzstoffe|enthält)\b.*
     | ca | (?:ca\.\ ?)?[\d,.]*\ ?(?:vol\.?\ ?%|%\ ?(?:vol\.?)?|kcal) )!?"""
 )
-LEAD_IN = _pattern(r"(?:(?:^|\ )(?:für|nur|je|jetzt|preis|schon|zum\ preis\ von|only|for|à):?)+$")
+LEAD_IN = _pattern(
+    r"(?:(?:^|\ )(?:statt\ \S+(?:\ €)?|für|nur|je|jetzt|preis|schon|zum\ preis\ von|only|for|à):?)+$"
+)
 FROM = _pattern(r"(?:^|\ )(ab|from|desde)$")
 GOES_ON = _pattern(
     r"(?:mit|m\.|im|in|als|ohne|und|dazu|auf|an|vom|wahlweise|with|con)(?:\ |(?<=\.))"
+)
+FILLING = _pattern(
+    r"(?:hähnchen|huhn|hühner|chicken|kalbs?|lamm|puten?|rind|schweine?|ente|tofu)(?:fleisch)?"
 )
 DESCRIBES = _pattern(r"\b(?:und|mit|oder|and|with|con|y)\b|,")
 PRICE_HEADER = _pattern(r"\(?(?:\bin\ )?(?:€|\beuro?\b)\)?|\b(?:\w*preise?|prices?|betrag)\b")
@@ -82,7 +88,7 @@ NO_SECTION = _pattern(
 def tidy(text: str) -> str:
     """Without codes for additives, dot leaders, emoji and stray punctuation."""
     text = LEADERS.sub(" ", ORNAMENTS.sub("", CODES_IN_NAME.sub("", text)))
-    text = " ".join(text.split()).strip(EDGES).lstrip(")] ").rstrip("([ ")
+    text = " ".join(text.split()).lstrip(f"{EDGES})]").rstrip(f"{EDGES}([")
     return text[1:-1] if text[:1] + text[-1:] == "()" and text.count("(") == 1 else text
 
 
