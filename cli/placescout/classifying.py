@@ -9,11 +9,13 @@ import structlog
 from placescout import extras
 from placescout.process import unless_stopped
 from placescout.settings import Settings
+from placescout.web import has_simulated_shops, open_fetcher_for
 from placescout.wiring import UNTHROTTLED, Wiring
 from placescout_classifier import siglip
 from placescout_classifier.classes import Classes, Kind, read_classes
 from placescout_classifier.classifier import Classifier
 from placescout_classifier.labelling import Labeller, LocalModel
+from placescout_classifier.site_supply import SiteSupply
 from placescout_classifier.supply import Supply
 from placescout_classifier.vision import Usage, VisionAccess, VisionModel
 from placescout_common.clock import system_clock
@@ -27,7 +29,7 @@ from placescout_common.worker import Worker
 
 SERVICE = "classifier"
 EXTRA_MODULES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "sentencepiece")
-SOURCES_WITH_PHOTOS = (GOOGLE, SIMULATOR)
+SOURCES_THAT_SELL_PHOTOS = (GOOGLE, SIMULATOR)
 DEFINITION_POLL_SECONDS = 1
 RETRY_SECONDS = 300
 
@@ -115,11 +117,19 @@ async def _open_session(wiring: Wiring, origin: str) -> aiohttp.ClientSession:
 
 
 async def open_classifier(
-    wiring: Wiring, directory: Directory, google: GoogleClient, labeller: Labeller, health: Health
+    wiring: Wiring,
+    directory: Directory,
+    google: GoogleClient | None,
+    labeller: Labeller,
+    health: Health,
 ) -> tuple[Classifier, Worker]:
-    session = await _open_session(wiring, google.access.origin)
-    supply = Supply(directory, google, session, system_clock)
-    classifier = Classifier(directory, supply, labeller, system_clock)
+    supply = None
+    if google:
+        session = await _open_session(wiring, google.access.origin)
+        supply = Supply(directory, google, session, system_clock)
+    fetcher = await open_fetcher_for(wiring, await has_simulated_shops(wiring), system_clock)
+    site_supply = SiteSupply(directory.photos, fetcher)
+    classifier = Classifier(directory, supply, labeller, system_clock, site_supply)
     worker = Worker(
         SERVICE,
         directory.photo_queue,
@@ -131,26 +141,41 @@ async def open_classifier(
     return classifier, worker
 
 
+async def open_seller(wiring: Wiring) -> GoogleClient | None:
+    """None where all photos come from shops' own sites."""
+    found = await wiring.find_directory()
+    if found is None or found[1].source not in SOURCES_THAT_SELL_PHOTOS:
+        return None
+    records, definition = found
+
+    async def open_it() -> GoogleClient:
+        return await wiring.google(
+            definition.source, await records.region(definition), patient=True
+        )
+
+    return await wiring.once("photo seller", open_it)
+
+
 async def serve_classifier(wiring: Wiring, health: Health, stop: asyncio.Event) -> None:
-    """Works until `stop`. It needs neither key nor model until the directory can have photos."""
-    records = await wiring.records()
-    google: GoogleClient | None = None
+    """Works until `stop`. It needs no key without Google, and no model until there are photos."""
+    directory = (await wiring.records()).directory
+    worker: Worker | None = None
     while not stop.is_set():
         try:
-            definition = await records.definition()
-            if definition is None or definition.source not in SOURCES_WITH_PHOTOS:
+            google = await open_seller(wiring)
+            if google is None and await directory.photo_queue.is_empty():
                 health.report(SERVICE, None)
                 await sleep_unless(stop, DEFINITION_POLL_SECONDS)
                 continue
-            health.report(SERVICE, "The model is loading.")
-            region = await records.region(definition)
-            google = google or await wiring.google(definition.source, region, patient=True)
-            labeller = await load_labeller(wiring, stop, definition.source)
+            if google or worker is None:
+                health.report(SERVICE, "The model is loading.")
+                source = wiring.source_of(await wiring.find_directory())
+                if (labeller := await load_labeller(wiring, stop, source)) is None:
+                    return
+                _, worker = await open_classifier(wiring, directory, google, labeller, health)
+            # A directory of lists may yet be crawled, so it is looked at again after each batch.
+            await worker.run(stop, drain=google is None)
         except Failure as unavailable:
             log.error("classifier.unavailable", cause=str(unavailable))
             health.report(SERVICE, str(unavailable))
             await sleep_unless(stop, RETRY_SECONDS)
-            continue
-        if labeller:
-            _, worker = await open_classifier(wiring, records.directory, google, labeller, health)
-            await worker.run(stop)

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 
 from placescout.classifying import (
-    SOURCES_WITH_PHOTOS,
     check_classifier,
     load_labeller,
     open_classifier,
+    open_seller,
 )
 from placescout.display import counted, plain, print_rows, progress_bar
 from placescout.process import run_command
@@ -35,6 +35,7 @@ from placescout_crawler.records import Records
 
 NOTHING_QUEUED = "nothing was queued"
 WORDS = {
+    "unusable": "of sites gone or unusable",
     "current": "already up to date",
     "corrected": "left as you corrected them",
     "thumbnail": "left alone because only a thumbnail is stored",
@@ -69,22 +70,16 @@ def classify(
 async def _drain_if_queued(
     wiring: Wiring, records: Records, stop: asyncio.Event, as_json: bool
 ) -> None:
-    definition, directory = await records.definition(), records.directory
-    if (
-        definition is None
-        or definition.source not in SOURCES_WITH_PHOTOS
-        or await directory.photo_queue.is_empty()
-    ):
+    if await records.directory.photo_queue.is_empty():
         _print_outcomes(Counter(), NOTHING_QUEUED, as_json)
         return
-    google = await wiring.google(definition.source, await records.region(definition), patient=True)
-    await drain(wiring, directory, google, stop, as_json=as_json)
+    await drain(wiring, records.directory, await open_seller(wiring), stop, as_json=as_json)
 
 
 async def drain(
     wiring: Wiring,
     directory: Directory,
-    google: GoogleClient,
+    google: GoogleClient | None,
     stop: asyncio.Event,
     *,
     as_json: bool = False,

@@ -11,29 +11,35 @@ from placescout.wiring import wire
 from placescout_classifier import dead_letters as photo_letters
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
+from placescout_websites.service import subject
+
+COMMANDS = {"places": "`placescout classify`", "websites": "`placescout websites`"}
 
 
 def dead_letters(settings: Settings, ids: Sequence[str], *, requeue: bool, as_json: bool) -> None:
     async def command(_: asyncio.Event) -> None:
         async with wire(settings) as wiring:
-            records, _definition = await wiring.existing_directory()
-            letters = await records.directory.photo_queue.dead_letters()
-            if unknown := set(ids).difference(letter.id for letter in letters):
+            directory = await wiring.directory()
+            found = await directory.dead_letters(ids or None)
+            letters = [(queue, letter) for queue in found for letter in found[queue]]
+            if unknown := set(ids).difference(letter.id for _, letter in letters):
                 raise BadInput(
                     f"There is no dead letter {', '.join(sorted(unknown))}. "
                     "`placescout dead-letters` lists them, and --requeue tries them again."
                 )
-            letters = [letter for letter in letters if not ids or letter.id in ids]
             if requeue:
-                await photo_letters.requeue(records.directory, letters, system_clock())
+                await photo_letters.requeue(directory, found["places"], system_clock())
+                await directory.site_queue.requeue([letter.id for letter in found["websites"]])
         if as_json:
-            for letter in letters:
-                print(json.dumps(letter._asdict(), ensure_ascii=False))
+            for queue, letter in letters:
+                print(json.dumps(letter._asdict() | {"queue": queue}, ensure_ascii=False))
         elif requeue:
-            print(f"Requeued {len(letters):,}. `placescout classify` tries them again.")
+            commands = [COMMANDS[queue] for queue in found if found[queue]] or [COMMANDS["places"]]
+            print(f"Requeued {len(letters):,}. {', or '.join(commands)} tries them again.")
         else:
-            for letter in letters:
-                print(plain(f"{letter.id}  {photo_letters.subject(letter)}: {letter.reason}"))
+            for queue, letter in letters:
+                about = photo_letters.subject(letter) if queue == "places" else subject(letter.body)
+                print(plain(f"{letter.id}  {about}: {letter.reason}"))
             if not letters:
                 print("There are no dead letters.")
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from placescout_common.directory import Directory
-from placescout_common.messages import PhotoMessage, ShopMessage
+from placescout_common.messages import PhotoMessage, ShopMessage, SiteMessage
 from placescout_common.place import PhotoState, Place
 
 
@@ -20,6 +20,9 @@ async def send_owed(directory: Directory, places: Sequence[Place]) -> None:
             if place.owes_announcement
         ]
     )
+    await directory.site_queue.send(
+        [SiteMessage(store_id=place.id).model_dump_json() for place in places if place.owes_reading]
+    )
     sent = {place.id: _Sent.of(place) for place in places}
     await directory.places.update_in_hand(places, lambda place: _settled(place, sent[place.id]))
 
@@ -28,12 +31,14 @@ class _Sent(NamedTuple):
     event_ids: set[str]
     queued_at: datetime | None
     revision: int
+    menu_photo_ids: list[str] | None
 
     @classmethod
     def of(cls, place: Place) -> "_Sent":
         owed = place.pipeline
         revision = owed.revision if place.owes_announcement else 0
-        return cls({event.id for event in owed.owed_events}, owed.queued_at, revision)
+        menus = place.menu_photo_ids if place.owes_reading else None
+        return cls({event.id for event in owed.owed_events}, owed.queued_at, revision, menus)
 
 
 def _photo_messages(place: Place) -> list[str]:
@@ -51,6 +56,10 @@ def _settled(place: Place, sent: _Sent) -> Place:
     if owed.queued_at == sent.queued_at or place.is_complete:
         owed.owed_photo_ids = []
     owed.announced_revision = max(owed.announced_revision, sent.revision)
-    if not (owed.owed_events or owed.owed_photo_ids or place.owes_announcement):
+    if sent.menu_photo_ids is not None:
+        owed.sent_menu_photo_ids = sent.menu_photo_ids
+    if not (
+        owed.owed_events or owed.owed_photo_ids or place.owes_announcement or place.owes_reading
+    ):
         owed.sweep_at = None
     return place

@@ -120,6 +120,8 @@ class Photo(Model):
     attribution: Attribution | None = None
     listed: bool = True
     """Whether the source's latest reply still showed it."""
+    source_url: str | None = Field(default=None, exclude_if=lambda url: url is None)
+    """Its address, if it is from the shop's own site. Such a photo is free, and never waits."""
     failure: str | None = None
     download: Download | None = None
     traits: Traits | None = Field(default=None, exclude_if=lambda traits: traits is None)
@@ -194,6 +196,8 @@ class Pipeline(Model):
     photos_waiting: int | None = None
     photos_taken: int | None = None
     """How many listed photos are past waiting; null if none waits. The lowest is served first."""
+    sent_menu_photo_ids: list[str] = Field(default=[], exclude_if=lambda ids: not ids)
+    """The menu photos with which the shop was last sent to `websites`."""
 
 
 class Place(Record):
@@ -263,14 +267,28 @@ class Place(Record):
     def owes_announcement(self) -> bool:
         return self.is_complete and self.pipeline.revision > self.pipeline.announced_revision
 
+    @property
+    def is_tended(self) -> bool:
+        return self.status.in_business and not (self.excluded or self.pipeline.retired)
+
+    @property
+    def menu_photo_ids(self) -> list[str]:
+        menus = (photo for photo in self.photos_in(PhotoState.DONE) if photo.category == MENU)
+        return [photo.id for photo in menus if not (photo.duplicate_of or photo.thumbnail)]
+
+    @property
+    def owes_reading(self) -> bool:
+        """A photo's new class is an announcement too, so whoever sends that one sends this."""
+        return self.is_complete and self.menu_photo_ids != self.pipeline.sent_menu_photo_ids
+
     def index_photos(self) -> None:
         """Bring the indexed fields in line with the photos. Whoever changes those calls this."""
         waiting = len(self.photos_in(PhotoState.WAITING))
-        is_tended = self.status.in_business and not (self.excluded or self.pipeline.retired)
-        wants_more = waiting and is_tended
+        wants_more = waiting and self.is_tended
         taken = sum(photo.listed and photo.state != PhotoState.WAITING for photo in self.photos)
         self.pipeline.photos_waiting = waiting if wants_more else None
         self.pipeline.photos_taken = taken if wants_more else None
-        self.pipeline.photos_queued = len(self.photos_in(PhotoState.QUEUED)) or None
+        to_buy = sum(not photo.source_url for photo in self.photos_in(PhotoState.QUEUED))
+        self.pipeline.photos_queued = to_buy or None
         if self.is_complete:
             self.pipeline.queued_at = None

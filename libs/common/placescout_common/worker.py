@@ -21,7 +21,7 @@ ERRORS_BEFORE_POISON = 3
 DELIVERIES_BEFORE_POISON = 8
 """A message that keeps coming back unsettled is likely what kills its receivers."""
 
-OUTCOMES = ("completed", "postponed", "dead_lettered", "lock_lost", "error")
+OUTCOMES = ("completed", "postponed", "deferred", "dead_lettered", "lock_lost", "error")
 MESSAGES = Counter("worker_messages", "Messages by how they ended", ["service", "outcome"])
 DURATION = Histogram("worker_message_seconds", "Time spent on a message", ["service"])
 
@@ -30,6 +30,14 @@ log = structlog.get_logger()
 
 class Poison(Exception):
     """The message itself is at fault, so trying again cannot help."""
+
+
+class Later(Exception):
+    """Nothing is amiss, but the message has to wait. Others go on meanwhile."""
+
+    def __init__(self, delay: timedelta) -> None:
+        super().__init__(delay)
+        self.delay = delay
 
 
 class Worker:
@@ -125,6 +133,9 @@ class Worker:
             if delivery.deliveries > DELIVERIES_BEFORE_POISON:
                 raise Poison(f"No receiver got through it in {DELIVERIES_BEFORE_POISON} tries.")
             await self._handle(delivery)
+        except Later as later:
+            await self._queue.postpone(delivery, later.delay)
+            return "deferred"
         except (Failure, OSError):
             raise
         except Exception as error:

@@ -14,6 +14,7 @@ from placescout_classifier.cores import on_a_core
 from placescout_classifier.labelling import Label, Labeller, PictureRefused, QuotaSpent
 from placescout_classifier.patch import moved_to
 from placescout_classifier.pictures import BadPicture, thumbnail
+from placescout_classifier.site_supply import LEAST_PIXELS, SiteSupply
 from placescout_classifier.supply import Supply, Withdrawn
 from placescout_common.clock import NEVER, Clock, next_quota_day, stamp
 from placescout_common.directory import Directory
@@ -24,6 +25,7 @@ from placescout_common.messages import PhotoMessage
 from placescout_common.outbox import send_owed
 from placescout_common.place import DISCARD, UNCATEGORIZED, Claim, Photo, PhotoState, Place
 from placescout_common.storage.ports import Delivery
+from placescout_common.web.problems import NotRead
 from placescout_common.worker import Poison
 
 CLAIM_TIME = timedelta(minutes=10)
@@ -41,11 +43,13 @@ log = structlog.get_logger()
 @dataclass
 class Classifier:
     directory: Directory
-    supply: Supply
+    supply: Supply | None
+    """None for a directory that is not Google's."""
     labeller: Labeller
     clock: Clock
+    site_supply: SiteSupply | None = None
     outcomes: Counter[str] = field(default_factory=Counter)
-    """Photos by category, and those that are `waiting` again, `withdrawn` or `failed`."""
+    """Photos by category, and those `waiting` again, `withdrawn`, `unusable` or `failed`."""
     paused: Paused | None = None
     """Why the last photo was set back to waiting."""
     _failing_since: datetime | None = None
@@ -60,12 +64,15 @@ class Classifier:
         if place is None:
             await self._finish_interrupted(message, delivery)
             return
+        photo = place.photo(message.photo_id)
+        assert photo is not None
         try:
-            await self._classify(message, place)
+            await self._classify(message, place, photo)
         except PictureRefused as error:
             raise Poison(str(error)) from error
         except BadPicture as error:
-            self.supply.fuse.wasted(error)
+            if self.supply:
+                self.supply.fuse.wasted(error)
             # Without the junk, a requeued message fetches the picture anew.
             await self.directory.photos.delete(message.photo_id)
             raise Poison(f"The download is no usable picture: {error}") from error
@@ -118,17 +125,40 @@ class Classifier:
         claimed = await self.directory.places.update([message.store_id], claim)
         return claimed.get(message.store_id)
 
-    async def _classify(self, message: PhotoMessage, place: Place) -> None:
-        photo = place.photo(message.photo_id)
-        assert photo is not None
+    async def _classify(self, message: PhotoMessage, place: Place, photo: Photo) -> None:
         if photo.category != UNCATEGORIZED:
             await self._end(message, _done, "skipped")
             return
         await self.labeller.model.check()
-        label = await self.labeller.label(await self.supply.bytes_of(place, photo))
-        self.supply.fuse.paid_off()
-        self._failing_since = None
-        await self._end(message, partial(self._labelled, label), label.category)
+        if photo.source_url and self.site_supply:
+            label = await self._label_from_site(message, self.site_supply, photo.source_url)
+        elif self.supply and not photo.source_url:
+            label = await self.labeller.label(await self.supply.bytes_of(place, photo))
+            self.supply.fuse.paid_off()
+        else:
+            label = None
+            await self._end(message, moved_to(PhotoState.WAITING), "waiting")
+        if label:
+            self._failing_since = None
+            await self._end(message, partial(self._labelled, label), label.category)
+
+    async def _label_from_site(
+        self, message: PhotoMessage, supply: SiteSupply, url: str
+    ) -> Label | None:
+        """A site's faults are everyday: they make no dead letter, and hold up no other photo."""
+        try:
+            label = await self.labeller.label(await supply.bytes_of(message.photo_id, url))
+            if label.traits.pixels >= LEAST_PIXELS:
+                return label
+            change = moved_to(PhotoState.FAILED, "It is too small to be a photo.")
+        except BadPicture as error:
+            change = moved_to(PhotoState.FAILED, f"It is no usable picture: {error}"[:500])
+        except NotRead as error:
+            state = PhotoState.WAITING if error.problem.may_pass else PhotoState.FAILED
+            change = moved_to(state, f"{error.problem}: {error}")
+        await self.directory.photos.delete(message.photo_id)
+        await self._end(message, change, "unusable")
+        return None
 
     def _labelled(self, label: Label, photo: Photo) -> Photo:
         self.labeller.apply(label, photo)

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from placescout_common.place import Photo, PhotoState
 
 
-def moved_to(state: PhotoState, failure: str | None = None) -> Callable[[Photo], Photo]:
+def moved_to(state: PhotoState, failure: str | None = None) -> Callable[[Photo], Photo | None]:
     """The change that puts an unfinished photo into another state and frees its claim."""
 
-    def change(photo: Photo) -> Photo:
+    def change(photo: Photo) -> Photo | None:
+        if photo.source_url and state == PhotoState.WAITING:
+            return None  # The crawler would take it for one to buy. The next visit queues it anew.
         photo.state, photo.failure = state, failure
         if photo.download:
             photo.download.claim = None

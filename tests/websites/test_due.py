@@ -1,0 +1,51 @@
+import asyncio
+from itertools import count
+
+from placescout_websites.due import send_due
+from tests.places import make_place
+from tests.rig import take_all
+
+
+async def send(town, **later):
+    town.clock.advance(**later)
+    await send_due(town.stores, town.clock)
+
+
+async def add_shops(town, numbers):
+    shops = (make_place(f"p{n}", website=f"https://shop{n}.invalid/") for n in numbers)
+    await town.directory.places.add(shops)
+
+
+async def test_without_a_service_each_shop_is_queued_once(town, make_town):
+    await add_shops(town, range(250))
+    await town.add("no site", None)
+    await asyncio.gather(send(town), send(await make_town()))
+    await town.change("p1", website="https://other.invalid/")
+    await send(town, days=30)
+    assert await town.directory.site_queue.depth() == 250
+
+
+async def test_a_lost_message_is_sent_again(town):
+    await add_shops(town, range(1))
+    await send(town)
+    await take_all(town.directory.site_queue)
+    await send(town, minutes=10)
+    assert await town.directory.site_queue.is_empty()
+    await send(town, minutes=30)
+    assert await take_all(town.directory.site_queue) == [{"storeId": "p0"}]
+
+
+async def test_an_idle_call_costs_the_same_with_many_shops(town):
+    async def idle_steps():
+        for _ in range(2):
+            await send(town, minutes=1)
+        steps, database = count(), town.directory.backend._database
+        await database.transact(lambda c: c.set_progress_handler(lambda: next(steps) < 0, 1))
+        await send(town, minutes=1)
+        await database.transact(lambda c: c.set_progress_handler(None, 1))
+        return next(steps)
+
+    await add_shops(town, range(10))
+    few = await idle_steps()
+    await add_shops(town, range(10, 1000))
+    assert await idle_steps() <= few * 1.1
