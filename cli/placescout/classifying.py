@@ -17,7 +17,7 @@ from placescout_classifier.classifier import Classifier
 from placescout_classifier.labelling import Labeller, LocalModel
 from placescout_classifier.site_supply import SiteSupply
 from placescout_classifier.supply import Supply
-from placescout_classifier.vision import Usage, VisionAccess, VisionModel
+from placescout_classifier.vision import VisionAccess, VisionModel, open_usage
 from placescout_common.clock import system_clock
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput, Failure
@@ -105,7 +105,7 @@ async def _open_vision(wiring: Wiring, classes: Classes, source: str) -> VisionM
     else:
         access = _vision_access(settings)
     ledger = await wiring.ledger_backend(source)
-    usage = await Usage.open(ledger, settings.vision_per_month, system_clock)
+    usage = await open_usage(ledger, settings.vision_per_month, system_clock)
     session = await _open_session(wiring, access.origin)
     return VisionModel(access, session, classes.cues.classes, usage, system_clock)
 

@@ -2,6 +2,7 @@
 
 from contextlib import AsyncExitStack
 
+import aiohttp
 import pytest
 
 from placescout import sites
@@ -30,6 +31,10 @@ async def make_town(tmp_path, clock, monkeypatch):
     async def embedder_of(wiring):
         return next(town.embedder for town in towns if town.wiring is wiring)
 
+    async def no_dns(_, host, *rest):
+        pytest.fail(f"{host} was looked up")
+
+    monkeypatch.setattr(aiohttp.ThreadedResolver, "resolve", no_dns)
     monkeypatch.setattr(sites, "open_embedder", embedder_of)
     async with AsyncExitStack() as stack:
 

@@ -1,0 +1,1 @@
+"""The websites service against Scrapy, and against the labels of real sites."""

@@ -1,0 +1,22 @@
+import pytest
+
+from tests.websites.fixtures import OWN_HOSTS
+from tests.websites.hosts import Host, shop_site
+
+
+@pytest.mark.usefixtures("each_backend")
+async def test_a_listed_shop_gets_its_price_and_another_says_why_not(cli):
+    host = await cli.stack.enter_async_context(Host(shop_site()))
+    shy = await cli.stack.enter_async_context(Host({"/robots.txt": "User-agent: *\nDisallow: /"}))
+    cli.env |= {name: str(value) for name, value in OWN_HOSTS.items()}
+    (cli.folder / "shops.csv").write_text(
+        f"name,lat,lon,website\nAli Baba,48.78,9.18,{host.url}\nVeli Grill,48.79,9.19,{shy.url}\n"
+    )
+    await cli.ok("import", "shops.csv")
+    first = (await cli.ok("websites", "--json")).json
+    assert (first["parsed"], first["shops"]) == (3, {"priced": 1, "not_allowed": 1})
+    again = (await cli.ok("websites", "--all", "--json")).json
+    assert (again["parsed"], again["documents"]["unchanged"]) == (0, 3)
+    assert "7.50 EUR" in (await cli.ok("websites", "--why", "ali baba")).out
+    why = (await cli.ok("websites", "--why", "veli", "--json")).json
+    assert (why["whyNoPrice"], why["decisions"][0]["problem"]) == ("not_allowed", "robots_deny")
