@@ -10,7 +10,7 @@ from PIL import Image
 
 from placescout_classifier.classes import read_classes
 from placescout_classifier.labelling import Labeller, PictureRefused, QuotaSpent
-from placescout_classifier.vision import Usage, VisionAccess, VisionModel
+from placescout_classifier.vision import VisionAccess, VisionModel, open_usage
 from placescout_classifier.vision.replies import read_refusal
 from placescout_common.errors import BadInput, Failure, Outage, Paused
 from placescout_common.ledger import Ledger
@@ -39,7 +39,7 @@ async def start(kitchen, vision):
 
         async def start(key=vision.key, limit=100):
             session = await stack.enter_async_context(aiohttp.ClientSession())
-            usage = await Usage.open(kitchen.rig.directory.backend, limit, clock)
+            usage = await open_usage(kitchen.rig.directory.backend, limit, clock)
             access = VisionAccess(key, vision.url, 10**6, 2)
             model = VisionModel(access, session, CLASSES.cues.classes, usage, clock, sleep)
             kitchen.classifier.labeller = Labeller(model, CLASSES)

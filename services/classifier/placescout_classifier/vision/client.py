@@ -16,9 +16,9 @@ from PIL import Image
 from placescout_classifier.cores import on_a_core
 from placescout_classifier.labelling import QuotaSpent
 from placescout_classifier.vision.replies import Throttled, read_refusal, read_tags
-from placescout_classifier.vision.usage import Usage
 from placescout_common.clock import NEVER, Clock
 from placescout_common.errors import Failure, Outage
+from placescout_common.monthly_cap import MonthlyCap
 
 API_VERSION = "2024-02-01"
 PATH = "/computervision/imageanalysis:analyze"
@@ -52,7 +52,7 @@ class VisionModel:
         access: VisionAccess,
         session: aiohttp.ClientSession,
         tags: Iterable[str],
-        usage: Usage,
+        usage: MonthlyCap,
         clock: Clock,
         sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
     ) -> None:
