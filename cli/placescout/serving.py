@@ -3,10 +3,11 @@
 import ipaddress
 import socket
 from collections.abc import AsyncIterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import shapely
 
+from placescout import analyzing
 from placescout.classifying import class_names
 from placescout.crawling import read_status
 from placescout.listening import listen
@@ -14,11 +15,12 @@ from placescout.listing import open_lists
 from placescout.searching import open_embedder
 from placescout.settings import Settings
 from placescout.wiring import Wiring
-from placescout_api.context import Context, Operations, Options, Scope
+from placescout_api.context import Analyses, Context, Operations, Options, Scope
 from placescout_classifier import dead_letters
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
 from placescout_common.storage.ports import DeadLetter, Document
+from placescout_common.trials import Trials
 from placescout_common.web.runs import Runs
 from placescout_crawler.region import Region
 
@@ -69,9 +71,22 @@ async def open_context(wiring: Wiring, listener: socket.socket) -> Context:
         ),
         lists=await open_lists(wiring),
         runs=await Runs.open(records.directory),
+        analyses=await _open_analyses(wiring),
         options=options,
         clock=system_clock,
         embedder=lambda: open_embedder(wiring),
+    )
+
+
+async def _open_analyses(wiring: Wiring) -> Analyses:
+    desk = await analyzing.open_desk(wiring)
+    return Analyses(
+        desk.prompts,
+        await Trials.open(await wiring.backend()),
+        desk.language,
+        partial(analyzing.author_of, wiring),
+        partial(analyzing.preview, desk),
+        partial(analyzing.estimate, wiring, desk),
     )
 
 

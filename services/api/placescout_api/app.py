@@ -15,10 +15,12 @@ from placescout_api.routes import (
     lists,
     operator,
     places,
+    prompts,
     runs,
     search,
     statistics,
 )
+from placescout_api.site.mounting import mount_site
 
 
 def create_app(context: Context) -> FastAPI:
@@ -35,6 +37,9 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(operator.router)
     app.include_router(lists.router)
     app.include_router(runs.router)
+    app.include_router(prompts.public)
+    app.include_router(prompts.router)
     app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=1)
     app.add_middleware(Guard, context=context)
+    mount_site(app)
     return app

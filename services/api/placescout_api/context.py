@@ -9,10 +9,14 @@ from pydantic import BaseModel
 
 from placescout_addresses.lists import Lists
 from placescout_catalog.read_model.readers import Readers
+from placescout_common.analysis import Author, Estimate, Preview
 from placescout_common.clock import Clock
 from placescout_common.directory import Directory
 from placescout_common.embedding import Embedder
+from placescout_common.place import Place
+from placescout_common.prompts import Prompts
 from placescout_common.storage.ports import DeadLetter, Document
+from placescout_common.trials import Trials
 from placescout_common.web.runs import Runs
 
 
@@ -48,6 +52,17 @@ class Operations:
     photo_classes: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Analyses:
+    prompts: Prompts
+    trials: Trials
+    language: Callable[[], Awaitable[str]]
+    author: Callable[[], Awaitable[Author | None]]
+    """By this process's settings, which a running analyzer need not share."""
+    preview: Callable[[Place, str, Author | None], Awaitable[Preview]]
+    estimate: Callable[[Author], Awaitable[Estimate]]
+
+
 @dataclass
 class Context:
     directory: Directory
@@ -57,6 +72,7 @@ class Context:
     operations: Operations
     lists: Lists
     runs: Runs
+    analyses: Analyses
     options: Options
     clock: Clock
     embedder: Callable[[], Awaitable[Embedder | None]]

@@ -1,0 +1,166 @@
+"""Calls an OpenAI-compatible endpoint, a few requests at a time and within the month's cap."""
+
+import asyncio
+import time
+from collections import Counter as Tally
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import aiohttp
+import stamina
+from prometheus_client import Counter, Histogram
+from yarl import URL
+
+from placescout_analyzer.replies import (
+    RenamedLimit,
+    Throttled,
+    Tokens,
+    read_completion,
+    read_refusal,
+    read_write_up,
+)
+from placescout_common.analysis import WriteUp
+from placescout_common.errors import Failure, Outage, Paused
+from placescout_common.monthly_cap import Month, MonthlyCap
+from placescout_common.storage.ports import Document
+
+PATH = "/chat/completions"
+ATTEMPTS = 4
+LONGEST_WAIT_SECONDS = 60
+MAX_REPLY_BYTES = 1_000_000
+GATEWAY_TIMEOUTS = (504, 524)
+"""The model behind the gateway may have finished, and billed."""
+
+CALLS = Counter("analyzer_calls", "Requests to the chat endpoint, by status class", ["status"])
+TOKENS = Counter("analyzer_tokens", "Tokens, as the endpoint counts them", ["kind"])
+DURATION = Histogram(
+    "analyzer_call_seconds", "Time until a reply", buckets=(0.5, 1, 2, 5, 10, 30, 60, 120, 300)
+)
+
+
+@dataclass(frozen=True)
+class ChatAccess:
+    base_url: str
+    model: str
+    key: str | None = field(repr=False)
+    concurrency: int
+    max_tokens: int
+    timeout_seconds: float
+
+    @property
+    def url(self) -> URL:
+        base = URL(self.base_url)
+        return base.with_path(base.path.rstrip("/").removesuffix(PATH) + PATH, keep_query=True)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        if self.key is None:
+            return {}
+        # Azure is known by its path, since a gateway gives it any host name.
+        azure = {"api-key": self.key} if self.url.path.startswith("/openai/") else {}
+        return {"Authorization": f"Bearer {self.key}"} | azure
+
+
+class _Unbilled(Exception):
+    """Trouble that cost nothing and may pass, so the request is sent again."""
+
+    def __init__(self, failure: Failure, wait: float | None = None) -> None:
+        self.failure, self.wait = failure, wait
+
+
+def _backoff(error: BaseException) -> bool | float:
+    return isinstance(error, _Unbilled) and (True if error.wait is None else error.wait)
+
+
+class Chat:
+    def __init__(self, access: ChatAccess, session: aiohttp.ClientSession, cap: MonthlyCap) -> None:
+        self.access, self.cap = access, cap
+        self.stop = asyncio.Event()
+        self._session = session
+        self._slots = asyncio.Semaphore(access.concurrency)
+        # Ollama reads no other name. A model that refuses it says so, at no cost.
+        self._limit_name = "max_tokens"
+        self.used: Tally[str] = Tally()
+        """This process's billed `calls`, `prompt_tokens` and `completion_tokens`."""
+
+    async def write(self, request: Document) -> WriteUp:
+        """At most one billed call. Raises `Rejected` for a bad reply, and `Failure` for none."""
+        try:
+            completion = read_completion(await self._call(request))
+        except _Unbilled as lasting:
+            raise lasting.failure from None
+        for kind, count in completion.usage or Tokens():
+            self.used[kind] += count
+            TOKENS.labels(kind.removesuffix("_tokens")).inc(count)
+        return read_write_up(completion, self.access.key)
+
+    @stamina.retry(on=_backoff, attempts=ATTEMPTS, timeout=None, wait_initial=0.5)
+    async def _call(self, request: Document) -> bytes:
+        # Booked before a slot is free, so that no slot waits for the ledger.
+        booked = await self.cap.reserve()
+        try:
+            await self._take_slot()
+        except (asyncio.CancelledError, Paused):
+            await self._refund(booked)
+            raise
+        try:
+            status, wait, body = await self._post(request)
+        except (aiohttp.ClientError, TimeoutError) as error:
+            CALLS.labels("none").inc()
+            where = f"{self.access.url.origin()} ({type(error).__name__})"
+            if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+                await self._refund(booked)
+                raise _Unbilled(Outage(f"Cannot reach the endpoint at {where}.")) from None
+            self.used["calls"] += 1
+            raise Outage(
+                f"No reply came from the endpoint at {where}. "
+                "For a slow model, raise PLACESCOUT_LLM_TIMEOUT_SECONDS."
+            ) from None
+        CALLS.labels(f"{status // 100}xx").inc()
+        if status == 200 or status in GATEWAY_TIMEOUTS:
+            self.used["calls"] += 1
+        else:
+            await self._refund(booked)
+        if status != 200:
+            raise self._trouble(status, wait, body)
+        return body
+
+    async def _take_slot(self) -> None:
+        await self._slots.acquire()
+        if self.stop.is_set():  # The process would not live to see the reply that it pays for.
+            self._slots.release()
+            raise Paused("The analyzer is stopping.")
+
+    async def _post(self, request: Document) -> tuple[int, str, bytes]:
+        """Gives the status, Retry-After and the body, and frees the caller's slot."""
+        access, began = self.access, time.perf_counter()
+        try:
+            async with self._session.post(
+                access.url,
+                json={"model": access.model, self._limit_name: access.max_tokens} | request,
+                headers=access.headers,
+                allow_redirects=False,  # The key would go along.
+                timeout=aiohttp.ClientTimeout(total=access.timeout_seconds, connect=10),
+            ) as response:
+                body = b""
+                while chunk := await response.content.read(MAX_REPLY_BYTES - len(body)):
+                    body += chunk
+                return response.status, response.headers.get("Retry-After", ""), body
+        finally:
+            self._slots.release()
+            DURATION.observe(time.perf_counter() - began)
+
+    def _trouble(self, status: int, wait: str, body: bytes) -> Exception:
+        error = read_refusal(status, body, self.access.key)
+        if isinstance(error, RenamedLimit):
+            self._limit_name = "max_completion_tokens"
+            return _Unbilled(error, 0.0)
+        if isinstance(error, Throttled) and wait.isdecimal():
+            return _Unbilled(error, float(wait)) if float(wait) <= LONGEST_WAIT_SECONDS else error
+        if isinstance(error, Outage) and status not in GATEWAY_TIMEOUTS:
+            return _Unbilled(error)
+        return error
+
+    async def _refund(self, booked: Month) -> None:
+        with suppress(Failure):  # One call too many on the ledger errs on the safe side.
+            await self.cap.refund(booked)

@@ -1,0 +1,83 @@
+"""Holds a write-up against what the model was given."""
+
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+
+from pydantic import JsonValue
+
+from placescout_analyzer.prices import numbers_in, price_in_words, prices_in
+from placescout_analyzer.replies import Rejected
+from placescout_catalog.placeholders import PLACEHOLDERS, Value
+from placescout_catalog.placeholders.registry import Change
+from placescout_common.analysis import WriteUp
+
+LOOKS = re.compile(
+    r"""\b(?:
+        [fp]h?oto(?:s|graf\w*|graph\w*)? | pictur\w+ | images? | (?:ab)?(?:ge)?bild(?:e[rt]n?)?
+        | look(?:s|ed|ing)(?!\s(?:for|to)\b) | look\s(?:good|great|fresh|tasty|like)
+        | appearance | visual\w* | appeti[sz]ing\w* | golden | colou?rful\w* | vibrant | plated
+        | (?:well|nicely|neatly|beautifully|attractively)[\s-](?:presented|arranged) | garnished
+        | d[eé]cor\w* | interior | stylish | cos[iy]\w* | coz[iy]\w*
+        | aussehe\w+ | aussieht | s(?:ieht|ehen)\b[^.!?]{0,60}\baus(?=\s*(?:[.,!;]|und\b|$))
+        | optisch\w* | optik | anblick | appetitlich\w* | goldbraun\w* | farbenfroh\w*
+        | angerichtet\w* | garniert\w* | eingerichtet\w* | einrichtung | dekor\w* | gemütlich\w*
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+LINK = re.compile(r"https?://|\bwww\.", re.IGNORECASE)
+
+
+def check(write_up: WriteUp, values: Mapping[str, Value], *, has_photos: bool) -> None:
+    """Raises `Rejected` for the first claim that the inputs do not hold."""
+    text, given = _text(write_up), "\n".join(_lines(values)).casefold()
+    known = prices_in(given)
+    for price in prices_in(text):
+        if not any(map(price.matches, known)):
+            named = f"{price.amount} {price.currency or ''}".strip()
+            raise Rejected(f"It names the price {named}, which is not among the facts.")
+    if (words := price_in_words(text)) and words.casefold() not in given:
+        raise Rejected(f"It spells a price out ({words}), where only digits can be checked.")
+    name = str(values["shop_name"].words) if "shop_name" in values else ""
+    if LINK.search(text.replace(name, "")):
+        raise Rejected("It names a web address.")
+    if has_photos:
+        return
+    if write_up.photo_description:
+        raise Rejected("It describes photos, and was given none.")
+    # A shop may be called Golden Grill.
+    for found in LOOKS.finditer(text):
+        if not re.search(rf"\b{re.escape(found[0].casefold())}\b", given):
+            raise Rejected(f"It speaks of looks ({found[0].split()[0]}), and was given no photo.")
+
+
+def relied_on(write_up: WriteUp, values: Mapping[str, Value]) -> dict[str, JsonValue]:
+    """The values that move by themselves, and whose moving would make this text wrong."""
+    text = _text(write_up).casefold()
+    numbers = numbers_in(text)
+
+    def is_quoted(data: JsonValue) -> bool:
+        if isinstance(data, dict):
+            data = list(data.values())
+        if isinstance(data, list):
+            return any(map(is_quoted, data))
+        if isinstance(data, str):
+            return not data.isupper() and data.casefold() in text  # Not a currency.
+        return data is not None and Decimal(str(data)) in numbers
+
+    return {
+        key: data
+        for key, (data, _) in values.items()
+        if (change := PLACEHOLDERS[key].change) == Change.OVERTURNS
+        or (change == Change.DRIFTS and is_quoted(data))
+    }
+
+
+def _text(write_up: WriteUp) -> str:
+    """A mark parts the pieces, so that no price is made up of two."""
+    return ";\n".join([write_up.summary, *write_up.highlights, write_up.photo_description or ""])
+
+
+def _lines(values: Mapping[str, Value]) -> Iterator[str]:
+    for _, words in values.values():
+        yield from (f"{line};" for line in ([words] if isinstance(words, str) else words))
