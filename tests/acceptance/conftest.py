@@ -1,9 +1,8 @@
 """Runs the real command line in processes of its own, against a simulator on loopback."""
 
-import asyncio
 import json
 import os
-import sys
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,10 +13,18 @@ import pytest
 from placescout_common.directory import Directory
 from placescout_common.storage.embedded import open_embedded
 from placescout_simulator import Behaviour, Simulator
+from tests.acceptance.forking import launcher
 from tests.azure.fixtures import KEYS, Azure
 
 KEY = "AIzaSy-acceptance-test-key-0123456789abc"
-OWN_SETTINGS = ("PLACESCOUT_", "PLACE_SEARCH_", "GOOGLE_PLACES_", "CLASSIFIER_", "AZURE_")
+OWN_SETTINGS = (
+    "PLACESCOUT_",
+    "PLACE_SEARCH_",
+    "GOOGLE_PLACES_",
+    "CLASSIFIER_",
+    "CRAWLER_",
+    "AZURE_",
+)
 
 
 class Result(NamedTuple):
@@ -40,6 +47,7 @@ class Cli:
     folder: Path
     stack: AsyncExitStack
     env: dict
+    launch: Callable
     printed: list = field(default_factory=list)
     azure: Azure | None = None
 
@@ -63,14 +71,8 @@ class Cli:
         log = self.folder / f"stderr{len(self.printed)}.txt"
         self.printed.append(log)
         with log.open("wb") as stderr:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-m", "placescout", *map(str, arguments)),
-                cwd=self.folder,
-                env=self.env | {name: str(value) for name, value in env.items()},
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=stderr,
-            )
+            env = self.env | {name: str(value) for name, value in env.items()}
+            process = await self.launch(list(map(str, arguments)), self.folder, env, stderr)
         process.log = log
         self.stack.push_async_callback(kill, process)
         return process
@@ -111,8 +113,14 @@ async def kill(process):
     await process.wait()
 
 
+@pytest.fixture(scope="session")
+def launch():
+    with launcher() as launch:
+        yield launch
+
+
 @pytest.fixture
-async def cli(tmp_path):
+async def cli(tmp_path, launch):
     env = {name: value for name, value in os.environ.items() if not name.startswith(OWN_SETTINGS)}
     env |= {
         "PLACESCOUT_LEDGER_DIR": str(tmp_path / "ledger"),
@@ -124,7 +132,7 @@ async def cli(tmp_path):
         "PLACESCOUT_OVERPASS_URL": "http://127.0.0.1:9",
     }
     async with AsyncExitStack() as stack:
-        yield Cli(tmp_path, stack, env)
+        yield Cli(tmp_path, stack, env, launch)
 
 
 @pytest.fixture

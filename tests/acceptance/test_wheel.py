@@ -44,6 +44,7 @@ def base_install(tmp_path_factory):
             cwd=folder,
             env={
                 "PLACE_SEARCH_DRY_RUN": "1",
+                "PLACESCOUT_OVERPASS_URL": "http://127.0.0.1:9",
                 "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),
                 **env,
             },
