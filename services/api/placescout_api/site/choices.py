@@ -1,0 +1,45 @@
+"""What a directory's forms can offer. Finding that out reads every place, so it is kept a while."""
+
+import asyncio
+import sqlite3
+from dataclasses import dataclass
+from datetime import timedelta
+
+from placescout_api.context import Context
+from placescout_catalog.read_model.overview import estimate_size, find_districts, find_known_facts
+from placescout_common.clock import NEVER
+from placescout_common.folding import fold
+
+MOST_DISTRICTS = 200
+PLACES_PER_SECOND_KEPT = 1000
+"""So reading takes the same small share of the time at any size, and a new directory is fresh."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    size: int
+    facts: set[str]
+    districts: list[str]
+    """The largest, in the order of the alphabet."""
+    has_more_districts: bool
+
+
+def find_choices(db: sqlite3.Connection) -> Choices:
+    districts = sorted(find_districts(db), key=lambda district: -district.shops)
+    names = sorted((district.name for district in districts[:MOST_DISTRICTS]), key=fold)
+    return Choices(estimate_size(db), find_known_facts(db), names, len(names) < len(districts))
+
+
+class KeptChoices:
+    def __init__(self) -> None:
+        self._choices: Choices | None = None
+        self._until = NEVER
+        self._lock = asyncio.Lock()
+
+    async def of(self, context: Context) -> Choices:
+        async with self._lock:
+            if self._choices is None or context.clock() >= self._until:
+                self._choices = await context.readers.ask(find_choices)
+                seconds = self._choices.size // PLACES_PER_SECOND_KEPT
+                self._until = context.clock() + timedelta(seconds=seconds)
+            return self._choices

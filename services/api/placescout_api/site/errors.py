@@ -1,0 +1,66 @@
+"""Answers a browser's errors with a page. Those of the API stay JSON."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, cast
+
+import structlog
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from placescout_api.access import refusal
+from placescout_api.guard import SIGN_IN
+from placescout_api.site.visit import Visit, see
+from placescout_common.errors import BadInput, Failure
+
+Handler = Callable[[Request, Any], Awaitable[Response]]
+
+log = structlog.get_logger()
+
+
+class BackToSignIn:
+    """For a form that is sent after its session has ended, which the guard would answer in JSON."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app, path = self._app, scope.get("path", "")
+        if scope.get("method") == "POST" and path.startswith("/admin/") and path != SIGN_IN:
+            error = refusal(scope["app"].state.context, Request(scope))
+            app = see(SIGN_IN) if error and error.status_code == 401 else app
+        await app(scope, receive, send)
+
+
+def show_errors(app: FastAPI) -> None:
+    for kind in (HTTPException, RequestValidationError, Failure):
+        app.add_exception_handler(kind, _page_or(cast(Handler, app.exception_handlers[kind])))
+
+
+def _page_or(as_json: Handler) -> Handler:
+    async def handle(request: Request, error: Exception) -> Response:
+        if request.scope["path"].split("/")[1:2] == ["api"]:
+            return await as_json(request, error)
+        return error_page(request, error)
+
+    return handle
+
+
+def error_page(request: Request, error: Exception) -> Response:
+    """It reads no store, as a store may be what has failed."""
+    visit, status, cause = Visit(request), 422, None
+    if isinstance(error, HTTPException):
+        status = error.status_code
+    elif isinstance(error, BadInput):
+        cause = str(error)
+    elif isinstance(error, Failure):
+        log.warning("site.unavailable", path=request.url.path, cause=str(error))
+        status, cause = 503, str(error) if visit.is_operator else None
+    if status == 401 or (status == 403 and visit.context.options.admin_token is None):
+        response = visit.page("admin/sign_in.html", status, is_wrong=False)
+    else:
+        kind = status if visit.say.knows(f"error.{status}.title") else 422
+        response = visit.page("error.html", status, kind=kind, cause=cause)
+    response.headers.update(getattr(error, "headers", None) or {})
+    return response

@@ -1,0 +1,1 @@
+"""The routes of the site, one page or group of forms a module."""

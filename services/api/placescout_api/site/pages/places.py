@@ -1,0 +1,55 @@
+"""The list with its map, and a page for each place."""
+
+from functools import partial
+
+from fastapi import APIRouter, Response
+
+from placescout_api.routes.places import existing
+from placescout_api.site.filters import Filters
+from placescout_api.site.history import differences
+from placescout_api.site.queries import page_or_first, read_query, status_of
+from placescout_api.site.shops import Shop
+from placescout_api.site.visit import Visiting
+from placescout_catalog.read_model.changes import find_changes
+from placescout_catalog.read_model.places import find_place, find_places
+from placescout_catalog.selection import ChangeSelection, Selection
+
+CARDS = 25
+EVENTS = 20
+
+router = APIRouter()
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+async def show_list(visit: Visiting) -> Response:
+    selection, refused = read_query(Selection, visit.params)
+    find = partial(visit.context.readers.ask, find_places, selection, visit.now, CARDS)
+    page = await page_or_first(find, visit.params, refused)
+    return visit.page(
+        "list.html",
+        status_of(refused),
+        refused=refused,
+        filters=Filters(selection, visit.say),
+        choices=await visit.choices(),
+        page=page,
+        shops=[Shop(hit, selection.moment(visit.now), visit.say) for hit in page.hits],
+    )
+
+
+@router.get("/places/{place_id}")
+async def show_place(visit: Visiting, place_id: str) -> Response:
+    ask, refused = visit.context.readers.ask, list[str]()
+    shop = Shop(await existing(visit.context, place_id), visit.now, visit.say)
+    own = ChangeSelection(place_id=place_id)
+    find = partial(ask, find_changes, own, Selection(), visit.now, EVENTS)
+    history = await page_or_first(find, visit.params, refused)
+    moved_to = shop.place.moved_to
+    return visit.page(
+        "place.html",
+        status_of(refused),
+        refused=refused,
+        shop=shop,
+        successor=await ask(find_place, moved_to) if moved_to else None,
+        history=history,
+        events=[(change, differences(change, visit.say)) for change in history.changes],
+    )
