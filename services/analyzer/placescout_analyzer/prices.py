@@ -18,6 +18,7 @@ CURRENCIES = {
 }
 _SIGN = rf"(?<![^\W\d])(?:{'|'.join(CURRENCIES.values())})(?![^\W\d])"
 _NUMBER = r"\d+(?:[.,'’]\d+)*"
+_WHOLE = r"\d+(?:[.,'’]\d\d\d)*"
 _NO_CENTS = r"[.,][-–—]{1,2}(?!\d)"
 _UNIT = r"\s?(?:uhr|[ap]\.?m|h|k?m|m?l|liter|litres?|k?g|cm|%|sterne?n?|stars?)(?!\w)"
 _RANGE = r"\s?(?:[-–—/]|bis|to|und|and|oder|or)\s?"
@@ -28,7 +29,8 @@ _PRICE = re.compile(
         | (?:(?P<low>{_NUMBER}){_RANGE})?
             (?P<amount>{_NUMBER})(?:{_NO_CENTS})?[\s-]?(?P<after>{_SIGN})
         | (?P<only_cents>\d+)[\s-]?(?:cents?|ct|pence|rappen)\b
-        | (?P<bare>\d+(?={_NO_CENTS})|\d+[.,]\d\d(?![.,]?\d|(?:{_RANGE}{_NUMBER})?{_UNIT}))
+        | (?P<bare>{_WHOLE}(?={_NO_CENTS})
+            | {_WHOLE}[.,]\d\d(?![.,]?\d|(?:{_RANGE}{_NUMBER})?{_UNIT}))
     ) | (?P<before>{_SIGN})\s?(?P<signed>{_NUMBER})
         (?:[-–—](?P<high>{_NUMBER})(?![\d:]|{_UNIT}))?""",
     re.IGNORECASE | re.VERBOSE,
