@@ -106,3 +106,9 @@ async def test_a_directory_of_lists_is_compared_with_others_but_not_with_itself(
     assert (await desk.check(row(1), row(0), name="copy.xlsx")).coverage.estimate is None
     other = (await desk.check(row(1), row(2), name="other.csv")).coverage
     assert (other.both, other.estimate) == (1, estimate_total(2, 2, 1))
+
+
+async def test_unnamed_places_without_a_partner_are_said_to_raise_the_estimate(crawled):
+    assert (await crawled.check(row(0), row(7))).coverage.notes == []
+    report = await crawled.check(row(0), Row(9, None, None, None, None, 48.7104, 9.1))
+    assert "1 without a name" in report.coverage.notes[0]

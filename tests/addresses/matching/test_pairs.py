@@ -74,6 +74,27 @@ def test_a_name_that_says_nothing_must_be_very_close_and_unrivalled(one, other):
     assert match([at(one), at(one, 22)], [at(other, 10)]) == []
 
 
+def match_beside_named_pairs(here, there):
+    """The named ones show that the two sources lie up to 15 m apart, and miss nothing."""
+    dice = random.Random(1)
+    names = [word(dice) for _ in range(60)]
+    ours = [at(name, east=1000 * n) for n, name in enumerate(names, 1)]
+    theirs = [at(name, n / 4, 1000 * n) for n, name in enumerate(names, 1)]
+    return match(here + ours, there + theirs)[: -len(names)]
+
+
+def test_unnamed_neighbours_are_paired_where_only_one_assignment_fits():
+    here, there = ([at(None, 18 * n + shift) for n in range(4)] for shift in (0, 10))
+    assert match(here, there) == []
+    assert match_beside_named_pairs(here, there) == [(n, n) for n in range(4)]
+
+
+def test_a_toss_up_stays_unpaired_and_is_not_given_to_a_named_place():
+    here, there = [at(None, -5), at(None, 5)], [at(None, 0, -9), at(None, 0, 9)]
+    assert match_beside_named_pairs(here, there) == []
+    assert match_beside_named_pairs(here, [*there, at("Efes", 6)]) == []
+
+
 def test_what_is_generic_is_learnt_from_the_names():
     dice = random.Random(1)
     trade = [at(f"Farmacia {word(dice)}", east=1000 * n) for n in range(1, 30)]

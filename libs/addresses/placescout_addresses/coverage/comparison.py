@@ -13,6 +13,9 @@ from placescout_common.place import Place, Status
 from placescout_common.sources import CREDITS, LIST, OSM, SIMULATOR
 from placescout_common.storage.table import Table
 
+UNNAMED_SHARE = 0.02
+"""Of the overlap. Fewer missed pairs than this hardly move the estimate."""
+
 
 class Holdings(NamedTuple):
     crawled: Shops
@@ -84,7 +87,19 @@ def compare(
         # A listed shop that is known to have closed is none that the crawl has missed.
         there = len(inside) - len(closed)
         coverage.estimate = estimate_total(len(both) + len(only_here), there, len(both))
+        coverage.notes += _about_the_unnamed([here[key] for key in only_here], left, len(both))
     return Report(coverage=coverage, only_here=only_here, entries=inside)
+
+
+def _about_the_unnamed(only_here: list[Spot], only_there: Spots, both: int) -> list[str]:
+    """Each pair that is missed counts as two places, and makes the overlap look smaller."""
+    unnamed = sum(not spot.name for spot in (*only_here, *only_there.values()))
+    if min(unnamed, len(only_here), len(only_there)) <= both * UNNAMED_SHARE:
+        return []
+    return [
+        f"Among the places on one side only are {unnamed:,} without a name. Such places are "
+        "hard to pair: if some are in both after all, the estimate is too high."
+    ]
 
 
 def _inside(spots: Spots, ground: Ground) -> Spots:

@@ -11,6 +11,7 @@ import numpy as np
 from rapidfuzz import fuzz
 from rapidfuzz.process import cpdist
 
+from placescout_addresses.matching.chances import USUAL, Habits, chances
 from placescout_addresses.matching.names import Name, Vocabulary
 from placescout_addresses.matching.nearby import (
     Entries,
@@ -29,6 +30,8 @@ _HOPELESS = 45
 # A name must be this alike on the same spot, and more so the further apart the two are.
 _LIKENESS_HERE, _LIKENESS_AT_REACH = 0.5, 0.72
 _PAIRS_TO_LEARN_FROM = 20
+_SURE = 0.7
+"""The chance from which a pair without telling names is taken."""
 
 Distance = TypeVar("Distance", float, Floats)
 Keys = Callable[[Name], Iterable[str]]
@@ -57,6 +60,11 @@ class _Side:
 
     def unpaired(self) -> list[int]:
         return list(map(int, np.flatnonzero(self.free)))
+
+    def lone(self) -> float:
+        """The share of the distinctive names that have no partner. Never quite none."""
+        named = self.cores != ""
+        return float((self.free[named].sum() + 1) / (named.sum() + 2))
 
 
 class _Matching:
@@ -129,13 +137,20 @@ class _Matching:
             if not name.words or not other.words or self.likeness(name, other):
                 self.pair(a, b)
 
-    def pair_generic(self, reach: float) -> None:
-        """Names of generic words alone, and no names. Only their like can be a rival."""
-        for keys_of in (lambda name: ["".join(sorted(name.words))], lambda name: name.words):
-            sides = (
-                [n for n in s.unpaired() if not s.names[n].core] for s in (self.here, self.there)
-            )
-            self.pair_unrivalled(self.candidates(keys_of, _rival_within(reach), *sides), reach)
+    def generic(self, keys_of: Keys, reach: float) -> Pairs:
+        """Among names of generic words alone, and no names. Only their like can be a rival."""
+        sides = ([n for n in s.unpaired() if not s.names[n].core] for s in (self.here, self.there))
+        return self.candidates(keys_of, _rival_within(reach), *sides)
+
+    def pair_likely(self, found: Pairs, habits: Habits, reach: float) -> None:
+        i, j, metres, searched = found
+        chance = chances(found, habits, _rival_within(reach))
+        # In a crowd, not every rival is known.
+        for n in np.flatnonzero((chance >= _SURE) & (_rival_within(metres) <= searched)):
+            self.pair(int(i[n]), int(j[n]))
+        # One that has a partner among its like, if only we knew which, is not for anyone else.
+        for side, points in ((self.here, i), (self.there, j)):
+            side.free[np.flatnonzero(np.bincount(points, chance) >= _SURE)] = False
 
     def pair_by_position(self) -> None:
         """A spot without a name and one with a name. Any other spot is a rival, paired or not."""
@@ -153,13 +168,21 @@ def match(here: Sequence[Spot], there: Sequence[Spot]) -> list[tuple[int, int]]:
     matching = _Matching(here, there)
     matching.pair_copies()
     distances = [0.0] * len(matching.pairs) + matching.pair_by_name()
-    # How close is very close depends on how well these two sources agree on the named places.
     close = float(VERY_CLOSE_METRES)
     if len(distances) >= _PAIRS_TO_LEARN_FROM:
-        close = max(close, float(np.quantile(distances, 0.98)))
-    matching.pair_generic(close)
+        # How close is close depends on how well these two sources agree on the named places.
+        close = max(close, float(np.quantile(distances, USUAL)))
+        habits = Habits(np.array(distances), matching.here.lone() * matching.there.lone())
+        matching.pair_likely(matching.generic(_all_words, close), habits, close)
+    else:
+        matching.pair_unrivalled(matching.generic(_all_words, close), close)
+    matching.pair_unrivalled(matching.generic(lambda name: name.words, close), close)
     matching.pair_by_position()
     return sorted(matching.pairs)
+
+
+def _all_words(name: Name) -> list[str]:
+    return ["".join(sorted(name.words))]
 
 
 def _fragments(name: Name) -> list[str]:
