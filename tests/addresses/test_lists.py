@@ -189,3 +189,21 @@ async def test_forgetting_a_geocoder_leaves_none_of_its_coordinates(make_desk):
     assert (await desk.tick()).requests == 1
     assert await forget_rows(desk.directory) == 2
     assert (await desk.shown(), await desk.lists.shelf.cache.geocodes.count()) == ([], 0)
+
+
+async def test_a_row_that_its_list_calls_closed_is_no_shop_in_business(desk):
+    closed = replace(EFES, is_closed=True)
+    for row, status in (
+        (closed, Status.CLOSED),
+        (EFES, Status.CLOSED),
+        (replace(EFES, is_closed=False), Status.OPEN),
+    ):
+        await desk.add(row)
+        assert [place.status for place in await desk.shown()] == [status]
+    assert (await desk.check(replace(closed, name="Saray"))).coverage.only_there == 0
+
+
+async def test_a_row_without_a_street_stays_open_and_costs_no_request(desk):
+    summary = await desk.add(replace(FINDABLE, street=None))
+    assert (summary.open, desk.asked) == (1, [])
+    assert [state.reason for state in await desk.open()] == ["It has no street."]

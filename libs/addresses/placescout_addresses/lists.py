@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
 from placescout_addresses.coverage.comparison import compare, holdings_of, osm_entries
@@ -169,6 +169,7 @@ class Lists:
     async def check_list(self, reading: Reading, filename: str, run: Pass | None = None) -> Report:
         """Stores no row. Hits are cached, so that a later check or import has them."""
         cache = self.shelf.cache
+        reading = replace(reading, rows=[row for row in reading.rows if not row.is_closed])
         wanted = {(a := address_of(row)).key: a for row in reading.rows if not point_of(row)}
         # A geocoder that is chosen later must not be paid for the addresses of an old check.
         known = await cache.want(wanted, once=True) if self.locator else {}

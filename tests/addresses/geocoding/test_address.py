@@ -21,6 +21,12 @@ from placescout_addresses.geocoding.address import Postal, spellings, split_stre
         ("Milaneo, Mailänder Platz 7", "Mailänder Platz", "7"),
         ("Marktplatz, 70173 Stuttgart", "Marktplatz", None),
         ("221B Baker Street", "Baker Street", "221B"),
+        ("Unit 4, Ocean Terminal, 98 Ocean Drive", "Ocean Drive", "98"),
+        ("Flat 2 14 Mill Lane", "Mill Lane", "14"),
+        ("The Crown, 7 Market Hill, Sudbury", "Market Hill", "7"),
+        ("2, Market Street", "Market Street", "2"),
+        ("Haus 3, Turmstr. 21", "Turmstr.", "21"),
+        ("Albrechtstr. 020", "Albrechtstr.", "20"),
         ("Via Roma, 5", "Via Roma", "5"),
     ],
 )

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from placescout_addresses.geocoding.address import Postal
@@ -27,6 +29,8 @@ def address(street="Königstr. 12", postcode="70173", city="Stuttgart"):
         (address(postcode=None, city="Frankfurt a.M."), {"towns": ("Frankfurt am Main",)}),
         (address(), {"postcode": None}),
         (address("Königstraße"), {"number": None}),
+        (address(postcode=None, city="Stuttgart, Landeshauptstadt"), {}),
+        (address(postcode="LS6 1AA", city="West Yorkshire"), {"postcode": "LS6 1AA"}),
     ],
 )
 def test_an_answer_that_agrees_is_a_hit(asked, answer):
@@ -43,7 +47,7 @@ def test_an_answer_that_agrees_is_a_hit(asked, answer):
         (address(), {"street": "Königsträßle"}),
         (address(), {"postcode": "70599"}),
         (address(), {"towns": ("Kletkamp",)}),
-        (address(), {"postcode": None, "towns": ()}),
+        (address(postcode=None, city="Ulm"), {"postcode": None}),
         (address(postcode=None, city="Frankfurt (Oder)"), {"towns": ("Frankfurt am Main",)}),
         (address(postcode=None, city="Stuttgart-Vaihingen"), {}),
         (address("Königstraße"), {}),
@@ -58,6 +62,36 @@ def test_of_several_fitting_places_only_the_region_can_choose():
     assert choose(address(postcode=None), both, None).is_ambiguous
     assert choose(address(postcode=None), both, STUTTGART) == HERE
     assert isinstance(choose(address(postcode=None, city=None), both[:1], STUTTGART), Miss)
+
+
+def test_an_answer_without_a_town_counts_only_alone_and_in_the_region():
+    bare = HOUSE._replace(postcode=None, towns=())
+    assert choose(address(), [bare], None) == choose(address(), [bare], STUTTGART) == HERE
+    assert isinstance(choose(address(), [bare._replace(point=FAR)], STUTTGART), Miss)
+    assert isinstance(choose(address(), [bare, HOUSE._replace(number="1")], None), Miss)
+
+
+@pytest.mark.parametrize(
+    ("label", "is_hit"),
+    [
+        ("Königstraße 12, 70173 Stuttgart, Germany", True),
+        ("12, Königstraße, Mitte, Stuttgart, 70173, Deutschland", True),
+        ("Efes, 12, Königstraße, Stuttgart", True),
+        ("Königstraße 12, 89073 Ulm", False),
+        ("Königstraße 12, Ulm", False),
+        ("Königstraße, 70173 Stuttgart", False),
+        ("70173 Stuttgart, Germany", False),
+        ("", False),
+    ],
+)
+def test_an_address_in_one_line_is_checked_like_one_in_parts(label, is_hit):
+    nominatim = [{"lat": "48.78", "lon": "9.18", "display_name": label}]
+    google = {"formatted_address": label, "geometry": {"location": {"lat": 48.78, "lng": 9.18}}}
+    for candidates in (
+        read_nominatim(json.dumps(nominatim).encode()),
+        GoogleReply(status="OK", results=[google]).candidates,
+    ):
+        assert (choose(address(), candidates, None) == HERE) == is_hit
 
 
 def test_the_very_number_wins_over_its_house():

@@ -195,3 +195,48 @@ def test_a_wrong_choice_is_explained(option, message):
 def test_a_table_without_places_lists_its_columns():
     with pytest.raises(BadInput, match=r'--column street=HEADER.*1 "Name", 2 "Preis"'):
         read("Name;Preis\nDöner;7,50\nAyran;2,00")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Site Address,SitePostCode,Town\nThe Dome,14 George Street,EH2 2PF,Edinburgh",
+        "Name¬Address1¬City¬Postcode\nThe Dome¬14 George Street¬Edinburgh¬EH2 2PF",
+        "LA (name),EstablishmentName,Street,Town,Postcode\n"
+        "Lothian,The Dome,14 George Street,Edinburgh,EH2 2PF",
+        "Holder,Premises,Address\n"
+        'A Khan,The Dome,"14 George Street, Edinburgh, Edinburghshire, EH2 2PF"',
+    ],
+)
+def test_british_registers_are_read(text):
+    assert first(text) == DOME
+
+
+def test_a_british_postcode_puts_the_number_first_and_is_no_header():
+    assert first("Name,Street,No,Postcode\nEfes,Briggate,12,LS1 6AA")[1] == "12 Briggate"
+    text = "THE SURGERY,LAWSON STREET,Y63,A,TS18 1HU\nPARK CENTRE,FARRER STREET,Y63,A,TS18 2AW"
+    assert first(text) == ("THE SURGERY", "LAWSON STREET", "TS18 1HU", None)
+
+
+def test_further_lines_of_the_address_are_not_offered_as_other_streets():
+    reading = read("Name,Address 1,Address 2,Postcode\nEfes,Unit 2,5 Mill Lane,LS1 6AA")
+    assert not any("could also" in finding for finding in reading.findings)
+
+
+def test_a_club_is_not_named_after_its_chairman():
+    text = "Verein;Vorsitzender;Anschrift;Schulort\nTSV 1846;Max Muster;Weg 1;Ulm"
+    assert first(text) == ("TSV 1846", "Weg 1", None, "Ulm")
+
+
+def test_an_address_that_is_only_a_town_is_no_street():
+    assert first("Name;Adresse\nEfes;70173 Stuttgart") == ("Efes", None, "70173", "Stuttgart")
+
+
+def test_n_and_e_name_the_axes():
+    assert read("Name;WGS84_E;WGS84_N\nEfes;12.3811;41.3451").rows[0].latitude == 41.3451
+
+
+def test_a_status_is_closed_only_if_it_says_so_for_good():
+    text = "Name;Adresse;Status\nA;Weg 1;Closed\nB;Weg 2;temporarily_closed\nC;Weg 3;"
+    assert [row.is_closed for row in read(text).rows] == [True, False, None]
+    assert read(text, "status=").rows[0].is_closed is None

@@ -224,3 +224,23 @@ def test_real_lists_read_as_their_labels_say(sample_data):
         points = [(row.latitude, row.longitude) for row in reading.rows if row.latitude]
         assert bool(points) == ("lat" in label["columns"])
         assert all(47 < latitude < 55.1 and 5 < longitude < 15 for latitude, longitude in points)
+
+
+PLAIN = (
+    '{"name": "Efes", "address": {"streetAddress": "Weg 1"}, "latitude": 48.7, "longitude": 9.1}'
+)
+ARCGIS = '{"attributes": {"NAME": "Efes", "ADRESSE": "Weg 1"}, "geometry": {"x": 9.1, "y": 48.7}}'
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        (PLAIN, 1),
+        (f"{PLAIN}\r\n{PLAIN}\r\n", 2),
+        (f"[{PLAIN},\n{PLAIN}]", 2),
+        (f'{{"features": [{ARCGIS}]}}', 1),
+    ],
+)
+def test_json_lines_plain_objects_and_arcgis_features_are_read(text, count):
+    rows = [Row(n + 1, "Efes", "Weg 1", None, None, 48.7, 9.1) for n in range(count)]
+    assert read_list(text.encode(), "a.json").rows == rows

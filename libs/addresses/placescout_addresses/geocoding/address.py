@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple
 
 from placescout_common.folding import fold, words_of
@@ -20,6 +22,12 @@ _NUMBER_LAST = re.compile(
     re.IGNORECASE,
 )
 _NUMBER_FIRST = re.compile(rf"({_NUMBER}) (.*[^\W\d].*)", re.IGNORECASE)
+_UNIT = re.compile(
+    r"(units?|flat|suite|shop|stall|kiosk|block|room|floor|haus|gebäude|halle|raum|laden) "
+    rf"[a-z]?{_NUMBER}\b ?",
+    re.IGNORECASE,
+)
+_POSTCODE_FIRST = re.compile(r"\d{5} ")
 _SHORT_STREET = re.compile(r"(s)tr\b\.?", re.IGNORECASE)
 _LONG_STREET = re.compile(r"(s)tra(?:ß|ss)e\b", re.IGNORECASE)
 _SHORT_SQUARE = re.compile(r"(p)l\.", re.IGNORECASE)
@@ -62,13 +70,9 @@ class Postal(Model, frozen=True):
         return bool(self.postcode or self.city)
 
     @property
-    def essence(self) -> str:
-        """The same for every spelling of this address."""
-        return "|".join(squeeze(part or "") for part in (self.street, self.postcode, self.city))
-
-    @property
     def key(self) -> str:
-        return hashlib.sha256(self.essence.encode()).hexdigest()[:24]
+        essence = essence_of(self.street, self.postcode, self.city)
+        return hashlib.sha256(essence.encode()).hexdigest()[:24]
 
     def is_meant_by(self, text: str) -> bool:
         """Whether someone who types `text` means this address. The town may be left out."""
@@ -79,6 +83,12 @@ class Postal(Model, frozen=True):
         )
 
 
+def essence_of(*parts: str | None) -> str:
+    """The same for every spelling of a street, a postcode and a town."""
+    return "|".join([squeeze(part or "") for part in parts])
+
+
+@lru_cache(10_000)  # A list names the same few towns and postcodes over and over.
 def squeeze(text: str) -> str:
     """`Karl-Marx-Str. 12 a` and `Karl Marx Straße 12A` give the same."""
     words = (_SHORT_FORMS.get(word, word) for word in words_of(_written_out(text)))
@@ -88,13 +98,18 @@ def squeeze(text: str) -> str:
 def split_street(text: str) -> Street:
     """Leaves out remarks, such as a floor or the name of a building."""
     parts = [" ".join(part.split()) for part in _REMARK.sub(" ", text).split(",")]
+    without_units = (part[unit.end() :] if (unit := _UNIT.match(part)) else part for part in parts)
+    parts = list(filter(None, without_units)) or parts
     for part in parts:
         if found := _NUMBER_LAST.match(part):
-            return Street(found[1].strip(), found[2])
-        if part == parts[0] and (found := _NUMBER_FIRST.fullmatch(part)):
+            # Some registers pad the number, so that it sorts.
+            return Street(found[1].strip(), re.sub(r"\b0+(?=\d)", "", found[2]))
+        is_town = part != parts[0] and _POSTCODE_FIRST.match(part)
+        if not is_town and (found := _NUMBER_FIRST.fullmatch(part)):
             return Street(found[2], found[1], number_first=True)
-    if len(parts) > 1 and re.fullmatch(_NUMBER, parts[1], re.IGNORECASE):
-        return Street(parts[0], parts[1])
+    for name, number in permutations(parts[:2], 2):
+        if re.fullmatch(_NUMBER, number, re.IGNORECASE):
+            return Street(name, number, number_first=number == parts[0])
     return Street(parts[0])
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from placescout_addresses.geocoding.address import Postal, bare_number, split_street, squeeze
 from placescout_addresses.ground import Area, Point, metres_between
+from placescout_addresses.reading.address import BRITISH_POSTCODE
 from placescout_common.folding import words_of
 
 SAME_SITE_METRES = 300
@@ -54,7 +55,7 @@ def choose(address: Postal, candidates: Sequence[Candidate], area: Area | None) 
         candidate
         for candidate in candidates
         if squeeze(candidate.street or "") == squeeze(street.name)
-        and _is_in_town(address, candidate, area)
+        and _is_in_town(address, candidate, area, is_alone=len(candidates) == 1)
     ]
     fitting = _at_number(street.number, on_street)
     if not fitting:
@@ -85,7 +86,9 @@ def _at_number(number: str | None, candidates: list[Candidate]) -> list[Candidat
     ]
 
 
-def _is_in_town(address: Postal, candidate: Candidate, area: Area | None) -> bool:
+def _is_in_town(
+    address: Postal, candidate: Candidate, area: Area | None, *, is_alone: bool
+) -> bool:
     """One of postcode and town must agree, and neither may differ.
 
     A city has several streets of one name, and so have the villages that share a postcode.
@@ -96,9 +99,15 @@ def _is_in_town(address: Postal, candidate: Candidate, area: Area | None) -> boo
     if address.postcode and candidate.postcode:
         asked = squeeze(re.sub(r"^[A-Z]{1,2}-", "", address.postcode))
         verdicts.append(asked in map(squeeze, re.split("[;,]", candidate.postcode)))
+        # It has a few houses, while a list's post town or county is often not the map's town.
+        if verdicts[0] and BRITISH_POSTCODE.fullmatch(address.postcode.upper()):
+            return True
     if address.city and candidate.towns:
         verdicts.append(_is_town(address.city, candidate.towns, has_postcode=any(verdicts)))
-    return bool(verdicts) and all(verdicts)
+    if verdicts:
+        return all(verdicts)
+    # The town was in the question, and the only answer has nothing to hold against it.
+    return is_alone and (area is None or area.contains(*candidate.point))
 
 
 def _is_town(city: str, towns: Sequence[str], *, has_postcode: bool) -> bool:
@@ -113,7 +122,7 @@ def _is_town(city: str, towns: Sequence[str], *, has_postcode: bool) -> bool:
 
 
 def _telling_words(town: str) -> list[str]:
-    words = words_of(re.sub(r"\bOrtsteil\b", "", town))
+    words = words_of(re.sub(r"\bOrtsteil\b|, [^,]*[Ss]tadt$", "", town))
     return [word for word in words if len(word) > LONGEST_LINK_WORD] or words
 
 

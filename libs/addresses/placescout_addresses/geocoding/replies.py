@@ -1,9 +1,13 @@
 """Reads the replies of Photon, Nominatim and Google. A malformed one raises `ValidationError`."""
 
+import re
+
 from pydantic import BaseModel, TypeAdapter
 
+from placescout_addresses.geocoding.address import split_street
 from placescout_addresses.geocoding.agreement import Candidate
 from placescout_addresses.ground import Latitude, Longitude, Point
+from placescout_addresses.reading.address import BRITISH_POSTCODE
 
 _NOMINATIM_STREETS = ("road", "pedestrian", "square", "footway", "place")
 _NOMINATIM_TOWNS = (
@@ -11,6 +15,7 @@ _NOMINATIM_TOWNS = (
     *("borough", "city_district", "suburb", "quarter"),
 )
 _GOOGLE_TOWNS = ("locality", "postal_town", "sublocality", "administrative_area_level_4")
+_POSTCODE = re.compile(rf"\b(\d{{5}}|{BRITISH_POSTCODE.pattern})\b")
 
 
 class _PhotonGeometry(BaseModel):
@@ -53,6 +58,7 @@ def read_photon(content: bytes) -> list[Candidate]:
 class _NominatimPlace(BaseModel, coerce_numbers_to_str=True):
     lat: Latitude
     lon: Longitude
+    display_name: str = ""
     address: dict[str, str] = {}
 
 
@@ -68,6 +74,8 @@ def read_nominatim(content: bytes) -> list[Candidate]:
             place.address.get("postcode"),
             _pick(place.address, _NOMINATIM_TOWNS),
         )
+        if place.address
+        else _from_label(Point(place.lat, place.lon), place.display_name)
         for place in _NominatimReply.validate_json(content)
     ]
 
@@ -89,6 +97,7 @@ class _GoogleGeometry(BaseModel):
 
 class _GoogleResult(BaseModel):
     address_components: list[_GoogleComponent] = []
+    formatted_address: str = ""
     geometry: _GoogleGeometry
 
     def candidate(self) -> Candidate:
@@ -97,6 +106,8 @@ class _GoogleResult(BaseModel):
         towns = _pick(parts, _GOOGLE_TOWNS)
         if self.geometry.location_type == "APPROXIMATE":
             return Candidate(point, postcode=parts.get("postal_code"), towns=towns)
+        if not parts:
+            return _from_label(point, self.formatted_address)
         return Candidate(
             point, parts.get("route"), parts.get("street_number"), parts.get("postal_code"), towns
         )
@@ -110,6 +121,19 @@ class GoogleReply(BaseModel):
     @property
     def candidates(self) -> list[Candidate]:
         return [result.candidate() for result in self.results]
+
+
+def _from_label(point: Point, label: str) -> Candidate:
+    """For a server that gives the address in one line only. Without a number it names an area."""
+    label = label[:500]
+    postcode = _POSTCODE.search(label)
+    # Nominatim writes "Town Hall, 12, High Street, Leeds".
+    text = re.sub(r"(^|, )(\d[\w/-]*), ", r"\1\2 ", _POSTCODE.sub("", label))
+    street = split_street(text)
+    rest = text.partition(street.name)[2].split(",")[1:] if street.number else text.split(",")
+    towns = tuple(filter(None, map(str.strip, rest)))
+    name = street.name if street.number else None
+    return Candidate(point, name, street.number, postcode[0] if postcode else None, towns)
 
 
 def _pick(parts: dict[str, str], names: tuple[str, ...]) -> tuple[str, ...]:

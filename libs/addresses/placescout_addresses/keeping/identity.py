@@ -9,9 +9,9 @@ from itertools import count
 import numpy as np
 import shapely
 
-from placescout_addresses.geocoding.address import Postal, split_street
+from placescout_addresses.geocoding.address import Postal, essence_of, split_street
 from placescout_addresses.ground import Point, metres_between
-from placescout_addresses.keeping.rows import ListRow, address_of, point_of
+from placescout_addresses.keeping.rows import ListRow, point_of
 from placescout_addresses.reading import Row
 from placescout_common.folding import fold
 
@@ -26,8 +26,8 @@ def distinct(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """The rows by name and address, each point once. One without a point repeats any other."""
     groups: dict[str, dict[Point | None, Row]] = defaultdict(dict)
     for row in rows:
-        group, point = groups[_stem(row.name, address_of(row))], _rounded(point_of(row))
-        group[point] = max(group.get(point, row), row, key=_extras)
+        group, point = groups[_stem(row.name, row)], _rounded(point_of(row))
+        group[point] = max(group[point], row, key=_extras) if point in group else row
     return {
         stem: [row for point, row in group.items() if point or len(group) == 1]
         for stem, group in groups.items()
@@ -41,7 +41,9 @@ def identify(
     namesakes: dict[str, list[ListRow]] = defaultdict(list)
     for old in stored.values():
         # The file may have caught up with the operator's correction.
-        for stem in {_stem(old.name, address) for address in {old.listed_address, old.address}}:
+        for stem in {
+            _stem(old.name, address) for address in (old.listed_address, old.correction) if address
+        }:
             namesakes[stem].append(old)
     named: dict[str, Row] = {}
     for stem in sorted(groups):
@@ -58,6 +60,8 @@ def edition_of(ids: Iterable[str]) -> str:
 
 def _pair(rows: Sequence[Row], stored: Sequence[ListRow], list_name: str) -> dict[int, str]:
     """Stored ids by the index of their row, among rows that share name and address."""
+    if len(rows) == len(stored) == 1 and point_of(rows[0]) == stored[0].listed_point:
+        return {0: stored[0].id}
     free = {old.id: old for old in stored}
     paired: dict[int, str] = {}
 
@@ -115,16 +119,17 @@ def _new_id(stem: str, row: Row, *taken: Collection[str]) -> str:
     return next(new for new in ids if not any(new in others for others in taken))
 
 
-def _stem(name: str | None, address: Postal) -> str:
-    return f"{fold(name or '')}|{address.essence}"
+def _stem(name: str | None, address: Postal | Row) -> str:
+    return f"{fold(name or '')}|{essence_of(address.street, address.postcode, address.city)}"
 
 
 def _rounded(point: Point | None) -> Point | None:
     return point and Point(round(point.latitude, DECIMALS), round(point.longitude, DECIMALS))
 
 
-def _extras(row: Row) -> tuple[str, ...]:
-    return row.phone or "", row.website or "", row.district or "", row.name or ""
+def _extras(row: Row) -> tuple[bool | str, ...]:
+    """Of a row's repeats, one in business wins, whatever their order."""
+    return not row.is_closed, row.phone or "", row.website or "", row.district or "", row.name or ""
 
 
 def _digest(text: str) -> str:

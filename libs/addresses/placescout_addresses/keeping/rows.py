@@ -4,14 +4,13 @@ from functools import cache
 from typing import Any
 
 from pydantic.alias_generators import to_camel
-from pydantic_core import to_jsonable_python
 
 from placescout_addresses.geocoding.address import Postal
 from placescout_addresses.geocoding.cache import Fix
 from placescout_addresses.ground import Point
 from placescout_addresses.reading import Row
 from placescout_common.merge import Facts
-from placescout_common.place import Address
+from placescout_common.place import Address, Status
 from placescout_common.storage.ports import Document
 from placescout_common.storage.table import Record
 
@@ -34,6 +33,7 @@ class ListRow(Record):
     district: str | None = None
     phone: str | None = None
     website: str | None = None
+    is_closed: bool = False
     correction: Postal | None = None
     fix: Fix | None = None
     is_open: bool | None = None
@@ -60,6 +60,7 @@ class ListRow(Record):
         """What the file leaves out is kept, as another format may lack a column."""
         self.lists = sorted({*self.lists, list_name})
         self.edition, self.line = edition, row.line
+        self.is_closed = self.is_closed if row.is_closed is None else row.is_closed
         self.name = row.name or self.name
         self.district = row.district or self.district
         self.phone = row.phone or self.phone
@@ -68,32 +69,39 @@ class ListRow(Record):
         return self.locate(self.fix if self.is_pinned or self.listed_point is None else None)
 
     def facts(self, point: Point, *, is_double: bool) -> Facts:
-        postal = self.address
-        address = Address(
-            street_address=postal.street,
-            postal_code=postal.postcode,
-            locality=postal.city,
-            sublocality=self.district,
-        )
-        fields: dict[str, Any] = {
-            "name": self.name,
-            "latitude": point.latitude,
-            "longitude": point.longitude,
-            "located_by": self.fix.by if self.fix else None,
-            "address": address if str(postal) or self.district else None,
-            "formatted_address": str(postal) or None,
-            "international_phone_number": self.phone,
-            "website": self.website,
-            "excluded": is_double,
-        }
+        fields = self._fields(point) | {"excluded": is_double}
+        fields["address"] = fields["address"] and Address.model_validate(fields["address"])
         return Facts(self.id, fields)
 
     def is_shown_by(self, place: Document) -> bool:
         """Whether a stored place says what this row says. Far quicker than a merge."""
         if (point := self.point) is None:
             return False
-        fields = to_jsonable_python(self.facts(point, is_double=place["excluded"]).fields)
-        return all(place.get(_stored_name(name)) == value for name, value in fields.items())
+        fields = self._fields(point)
+        address, stored = fields.pop("address") or {}, place.get("address") or {}
+        return address == {key: part for key, part in stored.items() if part} and all(
+            place.get(_stored_name(name)) == value for name, value in fields.items()
+        )
+
+    def _fields(self, point: Point) -> dict[str, Any]:
+        postal = self.address
+        address = {
+            "streetAddress": postal.street,
+            "postalCode": postal.postcode,
+            "locality": postal.city,
+            "sublocality": self.district,
+        }
+        return {
+            "name": self.name,
+            "status": Status.CLOSED if self.is_closed else Status.OPEN,
+            "latitude": point.latitude,
+            "longitude": point.longitude,
+            "located_by": self.fix.by if self.fix else None,
+            "address": {key: part for key, part in address.items() if part} or None,
+            "formatted_address": str(postal) or None,
+            "international_phone_number": self.phone,
+            "website": self.website,
+        }
 
 
 def address_of(row: Row) -> Postal:

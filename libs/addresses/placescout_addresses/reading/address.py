@@ -42,6 +42,7 @@ _COUNTRY = re.compile(
     r"|england|scotland|wales|usa?|united states|australia|canada)$",
     re.IGNORECASE,
 )
+_COUNTY = re.compile(rf"(, ?[^\d,]+), ?[A-Za-z ]+shire(?=,? {BRITISH_POSTCODE.pattern})")
 _CODE = r"(?:(?:DE?|AT?|CH)[- ])?(?P<postcode>\d{4,5})"
 _WHOLE_ADDRESSES = [
     re.compile(pattern)
@@ -90,7 +91,10 @@ def split_address(text: str, *, ends_with_town: bool = False) -> Address:
     """Whatever is not clearly a postcode or a town stays in the street."""
     if len(text) > _MAX_SPLIT_LENGTH:
         return Address(text)
-    text = TRAILING_PAIR.sub("", text)
+    text = _COUNTY.sub(r"\1", TRAILING_PAIR.sub("", text))
+    town = split_town(text)
+    if len(town.postcode) == 5 and "," not in text and not names_a_street(town.city):
+        return town
     forms = []
     if _MAY_HOLD_POSTCODE.search(text):
         forms += _WHOLE_ADDRESSES
@@ -136,14 +140,15 @@ def became_a_date(number: str, street: str) -> bool:
     return bool(_DATE.fullmatch(number))
 
 
-def join_street(street: str, number: str, suffix: str) -> str:
+def join_street(street: str, number: str, suffix: str, postcode: str) -> str:
     """A number that the street already has wins; a suffix that is a remark is left out."""
     number = re.sub(r"[.,]0+$", "", number)
     if not street or number in ("", "0") or street.startswith(f"{number} "):
         return street
     if _SUFFIX.fullmatch(suffix) and not number.endswith(suffix):
         number += f" {suffix}" if suffix[0].isdigit() else suffix
-    if _NUMBER_FIRST_STREET.search(street) and not _GERMAN_STREET.search(street):
+    is_english = _NUMBER_FIRST_STREET.search(street) and not _GERMAN_STREET.search(street)
+    if is_english or BRITISH_POSTCODE.fullmatch(postcode):
         return f"{number} {street}"
     if street.endswith(f" {number}") or (_ENDS_WITH_NUMBER.search(street) and not _is_code(street)):
         return street

@@ -9,7 +9,7 @@ from placescout_common.errors import BadInput
 
 FIELDS = (
     *("name", "street", "housenumber", "suffix", "address", "postcode", "city", "district"),
-    *("latitude", "longitude", "latlon", "lonlat", "phone", "website", "sheet"),
+    *("latitude", "longitude", "latlon", "lonlat", "phone", "website", "status", "sheet"),
 )
 
 

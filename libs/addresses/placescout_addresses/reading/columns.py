@@ -28,7 +28,7 @@ _PARTS_OF_AN_ADDRESS = {
     "city",
     "district",
 }
-_CONTACT = {"areacode", "phone", "website"}
+_EXTRAS = {"areacode", "phone", "website", "status"}
 _CALLED_A_NAME = re.compile("name|bezeichnung")
 _ACADEMIC_TITLE = re.compile(r"((Prof|Dr|med|dent|Mrs?|Ms)\.? ?)+")
 _HEADERS_LISTED = 30
@@ -52,6 +52,7 @@ _PLAUSIBLE: dict[str, Callable[[str], object]] = {
     "housenumber": lambda text: re.match(r"\d", text) and not address.names_a_street(text),
     "suffix": bool,
     "postcode": lambda text: address.plain_postcode(text) or _is_town(text),
+    "status": _is_words,
     "areacode": bool,
     "phone": re.compile(r"\d\D*\d\D*\d").search,
     "website": re.compile(r"^[^@]*\w\.\w").search,
@@ -140,7 +141,7 @@ def assign_columns(table: Table, given: Fields, settled: set[str], *, located: b
     found = _Assignment(table, given, settled)
 
     def of_the_site(field: str, title: str) -> bool:
-        if field in _CONTACT:
+        if field in _EXTRAS:
             return not is_about_the_owner(title)
         return not is_about_the_owner(title) and not is_postal(title)
 
@@ -219,6 +220,16 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _find_town(found: _Assignment) -> None:
+    # A British postcode looks like nothing else, wherever it stands.
+    found.take(
+        "postcode",
+        (
+            column
+            for column in found.unexplained()
+            if column.share(address.BRITISH_POSTCODE.fullmatch) >= 0.8
+            and not is_postal(column.title)
+        ),
+    )
     if found.lacks("postcode", "city"):
         found.take("city", (c for c in found.unexplained() if c.share(_is_town) >= 0.6))
     street = found.fields.get("housenumber") or found.fields.get("address")
@@ -244,7 +255,7 @@ def _find_town(found: _Assignment) -> None:
 
 def _find_name(found: _Assignment) -> None:
     """A list says what a place is before it says where; further right, it describes the place."""
-    located = [c.index for field, c in found.fields.items() if field not in _CONTACT]
+    located = [c.index for field, c in found.fields.items() if field not in _EXTRAS]
     street = found.fields.get("street") or found.fields.get("address")
     edge = street.index if street else max(located, default=0)
 
@@ -280,5 +291,5 @@ def further_lines(table: Table, fields: Fields) -> list[Column]:
     return [
         column
         for column in table.columns
-        if column.index not in taken and re.fullmatch(f"{stem}[1-4]", squashed(column.title))
+        if column.index not in taken and re.fullmatch(f"{stem}[1-5]", squashed(column.title))
     ]

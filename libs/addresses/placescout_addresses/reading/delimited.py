@@ -11,7 +11,7 @@ from placescout_addresses.reading.rows import BadRow
 from placescout_addresses.reading.sheet import Record, Sheet
 
 # The comma comes last, as it also stands in addresses and numbers.
-_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", "¬": "not signs", ",": "commas"}
 _NO_SEPARATOR = "\x1f"
 _DECLARATION = re.compile(r'"?sep=([^\w"])"?[;,\t]*\s*', re.IGNORECASE)
 _QUOTED = re.compile(r'(?<![^\t;|,\n ])"(?:[^"]|"")*+"(?![^\t;|,\n ])')

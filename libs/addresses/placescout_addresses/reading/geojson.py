@@ -1,6 +1,7 @@
-"""Turns GeoJSON features into a sheet: a column for each property, and one for the geometry."""
+"""Turns GeoJSON features, or plain JSON objects, into a sheet with a column for each property."""
 
 import json
+import re
 from collections import Counter
 from typing import Any
 
@@ -16,6 +17,8 @@ from placescout_common.errors import BadInput
 # An export of OpenStreetMap has thousands of tags, most of them on a few features.
 _MAX_PROPERTIES = 200
 _MAX_DEPTH = 3
+_ONE_PLACE = {"geometry", "latitude"}
+_NEXT_OBJECT = re.compile(r"(?<=\})[ \r]*\n\s*(?=\{)")
 
 
 def read_geojson(text: str) -> Sheet:
@@ -24,11 +27,16 @@ def read_geojson(text: str) -> Sheet:
     sheet = Sheet([], ["The file is GeoJSON. Its features are counted as lines, from 1."])
     found = []
     for line, feature in enumerate(features, 1):
-        if isinstance(feature, dict):
-            geometry = feature if "coordinates" in feature else feature.get("geometry")
-            found.append((line, _flat(feature.get("properties")), _point_text(geometry)))
-        else:
-            sheet.bad_rows.append(BadRow(line, "it is not a feature"))
+        match feature:
+            case {"type": str(), "coordinates": _}:
+                found.append((line, _flat(feature.get("properties")), _point_text(feature)))
+            case {"properties": properties} | {"attributes": properties}:
+                found.append((line, _flat(properties), _point_text(feature.get("geometry"))))
+            case dict():
+                geometry = feature.pop("geometry", None)
+                found.append((line, _flat(feature), _point_text(geometry)))
+            case _:
+                sheet.bad_rows.append(BadRow(line, "it is not a feature"))
     counts = Counter(key for _, properties, _ in found for key in properties)
     common = dict(counts.most_common(_MAX_PROPERTIES))
     keys = [key for key in counts if key in common]
@@ -42,15 +50,17 @@ def read_geojson(text: str) -> Sheet:
 
 
 def _features(text: str) -> list[Any]:
+    # In JSON Lines, and in no single document, one object follows another without a comma.
+    joined, breaks = _NEXT_OBJECT.subn(r",\g<0>", text)
     try:
-        document = json.loads(text, strict=False)
+        document = json.loads(f"[{joined}]" if breaks else text, strict=False)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise BadInput(f"its JSON is broken at {where}: {error.msg}.") from error
     except (RecursionError, ValueError) as error:
         raise BadInput("its JSON is nested too deeply or holds an endless number.") from error
     if isinstance(document, dict):
-        document = [document] if "geometry" in document else document.get("features")
+        document = [document] if document.keys() & _ONE_PLACE else document.get("features")
     if not isinstance(document, list):
         raise BadInput("it is JSON, but not a GeoJSON FeatureCollection. Export it as one.")
     return document
@@ -75,6 +85,8 @@ def _point_text(geometry: Any) -> str:
         case None | {"coordinates": [] | None}:
             return ""
         case {"type": "Point", "coordinates": [int() | float() | str() as x, y, *_]}:
+            return f"POINT ({x} {y})"
+        case {"x": x, "y": y}:  # ArcGIS
             return f"POINT ({x} {y})"
     try:
         return shapely.from_geojson(json.dumps(geometry)).representative_point().wkt

@@ -9,9 +9,10 @@ from placescout_common.folding import fold, words_of
 # `number` is a house number only beside a street, `site` is a name, an address or a point,
 # and `label` and `operator` stand in where nothing is called a name.
 _HEADERS = {
-    "latitude": "latitude lat breitengrad breite geobreite geolat geographischebreite latitud",
+    "latitude": """latitude lat breitengrad breite geobreite geolat geographischebreite latitud
+        wgs84n""",
     "longitude": """longitude lon lng long längengrad länge geolänge geolon geolng geolong
-        geographischelänge laengengr longitud longtitude""",
+        geographischelänge laengengr longitud longtitude wgs84e""",
     "x": "x xcoord xkoord xcoordinate xkoordinate xwert rechtswert easting eastings ostwert ost rw",
     "y": """y ycoord ykoord ycoordinate ykoordinate ywert hochwert northing northings nordwert
         nord hw""",
@@ -28,7 +29,8 @@ _HEADERS = {
     "street": """street straße str straßenname streetname addrstreet streetaddress straßehausnummer
         straßenr straßehausnr straßeundhausnummer strname road thoroughfare""",
     "city": """city ort stadt town addrcity ortsname gemeinde gemeindename locality posttown
-        postaltown postalcity towncity municipality kommune ortschaft wohnort suburb village""",
+        postaltown postalcity towncity municipality kommune ortschaft wohnort suburb village
+        schulort dienstort betriebsort praxisort""",
     "district": """district stadtteil ortsteil stadtbezirk bezirk addrsuburb sublocality borough
         neighbourhood neighborhood stadtviertel quartier ward""",
     "phone": "phone telefon telephone tel telefonnummer phonenumber telnr rufnummer fon",
@@ -37,7 +39,9 @@ _HEADERS = {
         fulladdress addressline adress addresse adressen addresses adr""",
     "name": """name bezeichnung tradingname dba dbaname businessname firmenname firma title titel
         einrichtung geschäft laden shop store restaurant betrieb betriebsstätte unternehmen company
-        business facility venue institution organisation organization objekt""",
+        business facility venue institution organisation organization objekt
+        verein club premises""",
+    "status": "status businessstatus betriebsstatus establishmentstatus companystatus",
     "site": "standort location lage site place standortbeschreibung lagebezeichnung örtlichkeit",
     "label": "description beschreibung label kurzbeschreibung bez nachname",
     "operator": "betreiber operator träger anbieter inhaber owner brand marke provider",
@@ -54,7 +58,7 @@ _WORDS = {
     "housenumber": "-hausnummer -hausnr hnr hsnr -housenumber house",
     "street": "-straße str -street straßenname",
     "district": """-stadtteil -ortsteil gemeindeteil -bezirk district borough bezirksname
-        stadtteilname""",
+        stadtteilname ward sublocality""",
     "city": "ort stadt city town gemeinde locality suburb municipality",
     "areacode": "-vorwahl",
     "phone": "-telefon -phone tel telefonnummer",
@@ -67,10 +71,11 @@ _WORDS = {
 _SOMETHING_ELSE = """-mail -fax ip id -schlüssel -kennziffer -typ type art -datum date -zeiten hours
     -kategorie category -status -anzahl count vorname firstname first last file -datei dateiname
     user foto photo image bild -kreis kreisname county state country land bundesland region
-    authority -bemerkung -hinweis comment notes source quelle layer"""
+    authority -bemerkung -hinweis comment notes source quelle layer la parent previous"""
 _OWNER = """betreiber- -betreiber träger- -träger -trägers inhaber- eigentümer- operator owner
     ansprechpartner- leiter- -leiter -leitung manager head agent applicant licensee zentrale
-    hauptsitz firmensitz headquarters hq registered legal"""
+    hauptsitz firmensitz headquarters hq registered legal holder -vorsitzender vorsitz-
+    vorstand ansprechperson kontaktperson secretary chairman"""
 _POSTAL = """postanschrift postadresse postfach- post postal mailing billing rechnung-
     correspondence kontakt- contact"""
 _WORD_BOUNDARY = re.compile(
@@ -95,7 +100,7 @@ _IS_SOMETHING_ELSE, _IS_OWNER, _IS_POSTAL = map(_pattern, (_SOMETHING_ELSE, _OWN
 
 
 def spaced(header: str) -> str:
-    return fold(_WORD_BOUNDARY.sub(" ", header[:_MAX_LENGTH]))
+    return fold(_WORD_BOUNDARY.sub(" ", header[:_MAX_LENGTH])).replace("post code", "postcode")
 
 
 def squashed(header: str) -> str:

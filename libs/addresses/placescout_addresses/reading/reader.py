@@ -12,6 +12,7 @@ from placescout_addresses.reading.columns import (
     Fields,
     assign_columns,
     chosen_columns,
+    further_lines,
     listed,
     scores,
 )
@@ -74,8 +75,9 @@ def _sheets(data: bytes, filename: str) -> list[Sheet]:
         cp_isolation=[*_ENCODINGS],
         preemptive_behaviour=False,
     ).best()
-    if decoded is None or (text := str(decoded)).count("\0", 0, 100) > 5:
+    if decoded is None:
         raise BadInput(f"it is not text in {', '.join(_ENCODINGS.values())}. {_WAY_OUT}")
+    text = str(decoded)
     if _MARKUP.match(text):
         raise BadInput(f"it is a web page or XML. {_WAY_OUT}")
     if _JSON.match(text) or ("json" in filename.lower()[-4:] and '"features"' in text):
@@ -168,7 +170,7 @@ def _described(table: Table, fields: Fields) -> list[str]:
     in_order = sorted(fields.items(), key=lambda item: item[1].index)
     named = (f"{field.replace('point', 'coordinates')} = {column}" for field, column in in_order)
     findings = [f"Columns: {', '.join(named)}."]
-    used = {column.index for column in fields.values()}
+    used = {column.index for column in (*fields.values(), *further_lines(table, fields))}
     for field, kinds in (("name", {"name"}), ("street", {"street", "address"})):
         rivals = [
             str(column)

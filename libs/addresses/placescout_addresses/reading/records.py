@@ -16,6 +16,11 @@ _NOTE = re.compile(
     r"|erstell\w+|seite|source|total|notes?|page|generated|exported|last updated|copyright)\b",
     re.IGNORECASE,
 )
+_CLOSED = re.compile(
+    r"(permanently |dauerhaft )?(closed|geschlossen)|closed_permanently|obsolete|moved|dissolved"
+    r"|aufgelöst|stillgelegt",
+    re.IGNORECASE,
+)
 # What Excel leaves of a long number has lost its last digits.
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
@@ -74,9 +79,9 @@ class _RowMaker:
         if phone and (area := texts.get("areacode")):
             phone = f"{area} {phone}"
         latitude, longitude = point or (None, None)
-        return Row(
-            line, name, street, postcode, city, latitude, longitude, district, phone, website
-        )
+        closed = bool(_CLOSED.fullmatch(status)) if (status := texts.get("status")) else None
+        extras = district, phone, website, closed
+        return Row(line, name, street, postcode, city, latitude, longitude, *extras)
 
     def _address(self, line: int, texts: dict[str, str]) -> list[str | None]:
         """Street, postcode, city and district. A column of its own beats a part of another."""
@@ -96,7 +101,7 @@ class _RowMaker:
         if number and street and address.became_a_date(number, street):
             self.dated.append(line)
             number = ""
-        street = address.join_street(street, number, texts.get("suffix", ""))
+        street = address.join_street(street, number, texts.get("suffix", ""), postcode)
         city, district = address.split_district(city)
         return [
             part or None for part in (street, postcode, city, texts.get("district") or district)
@@ -112,6 +117,8 @@ def read_records(table: Table, fields: Fields, positions: Positions) -> Reading:
     findings = []
     if notes:
         findings.append(f"Skipped as notes: {on_lines(sorted(notes))}.")
+    if closed := [row.line for row in rows if row.is_closed]:
+        findings.append(f"Closed for good, by their status: {on_lines(closed)}.")
     if maker.dated:
         findings.append(
             f"A spreadsheet turned the house number into a date on {on_lines(maker.dated)}, "

@@ -20,6 +20,8 @@ class Row:
     district: str | None = None
     phone: str | None = None
     website: str | None = None
+    is_closed: bool | None = None
+    """For good. None if the list does not say."""
 
 
 class BadRow(NamedTuple):

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from statistics import median
 
-from placescout_addresses.reading.address import POSTCODE_AND_TOWN, names_a_street, split_address
+from placescout_addresses.reading.address import (
+    BRITISH_POSTCODE,
+    POSTCODE_AND_TOWN,
+    names_a_street,
+    split_address,
+)
 from placescout_addresses.reading.cells import clean, on_lines, quoted
 from placescout_addresses.reading.coordinates import is_wkt
 from placescout_addresses.reading.headers import (
@@ -22,7 +27,9 @@ from placescout_addresses.reading.sheet import Record, Sheet
 
 _HEADER_WITHIN = 100
 _SAMPLE_SIZE = 300
-_DATA = re.compile(r"(?<![\d.])\d+[.,]\d{3}|^\d{5}$|^https?://|\d ?°")
+_DATA = re.compile(
+    rf"(?<![\d.])\d+[.,]\d{{3}}|^(\d{{5}}|{BRITISH_POSTCODE.pattern})$|^https?://|\d ?°"
+)
 
 
 @dataclass
