@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import osmium
 from osmium.osm.mutable import Node, Relation, Way
 
@@ -71,21 +72,24 @@ def bare_pass(path, selection):
 
 
 def measure(path, tag, rounds):
-    """The seconds of the best round of each, and the objects found."""
+    """The ratios of the best rounds by the clock and by CPU time, our seconds, and the objects."""
     selection, bare, ours = Selection.of([tag]), [], []
+
+    def times():
+        return np.array([time.perf_counter(), time.process_time()])
 
     async def compare():
         for _ in range(rounds):
-            start = time.perf_counter()
+            start = times()
             found = await read_extract(path, selection)
-            middle = time.perf_counter()
+            middle = times()
             bare_pass(path, selection)
             ours.append(middle - start)
-            bare.append(time.perf_counter() - middle)
+            bare.append(times() - middle)
         return len(found.elements)
 
-    found = asyncio.run(compare())
-    return min(bare), min(ours), found
+    found, best = asyncio.run(compare()), np.min(ours, axis=0)
+    return *(best / np.min(bare, axis=0)), best[0], found
 
 
 def peak_megabytes(path):
@@ -114,9 +118,11 @@ def main():
         for name, path in (real | generated).items():
             rounds = 30 if path.stat().st_size < 2_000_000 else 5
             for tag in TAGS:
-                bare, ours, found = apart(measure, path, tag, rounds)
-                result = f"{1000 * ours:,.0f} ms, {ours / bare:.2f} times a bare pass"
-                table.row(name, f"{tag}, {found:,} objects", result, met=ours <= TARGET * bare)
+                clock, cpu, seconds, found = apart(measure, path, tag, rounds)
+                result = (
+                    f"{1000 * seconds:,.0f} ms, {clock:.2f} times a bare pass ({cpu:.2f} by CPU)"
+                )
+                table.row(name, f"{tag}, {found:,} objects", result, met=max(clock, cpu) <= TARGET)
         small, large = (apart(peak_megabytes, path) for path in generated.values())
     result = f"{small:.0f} MB and {large:.0f} MB"
     table.row("both generated", "peak memory", result, met=large <= 1.5 * small)

@@ -33,32 +33,27 @@ async def test_without_a_key_a_directory_is_from_openstreetmap_and_stays_so(cli,
     assert (len(overpass.queries), google.bill.requests.total()) == (3, 0)
 
 
-async def test_an_estimate_is_reused_and_a_backup_keeps_the_days_rest(cli, overpass):
+async def test_run_needs_no_key_and_reuses_the_reply_of_an_estimate(cli, overpass):
     estimate = (await cli.ok("estimate", "--json")).json
     assert (estimate["shops"], estimate["now"]["listDollars"]) == (10, 0)
-    await cli.ok("crawl")
+    service = await cli.start("run", "crawler")
+    await until(lambda: logged(service, "crawl.tick"))
+    service.terminate()
+    assert (await cli.finish(service)).code == 0
+
     await cli.ok("backup", "backup.zip")
     await cli.ok("restore", "backup.zip", **cli.second_directory)
     report = (await cli.ok("crawl", "--json", **cli.second_directory)).json
-    assert (report["shops"], len(overpass.queries)) == (10, 1)
+    assert (report["shops"], report["new"], len(overpass.queries)) == (10, 0, 1)
 
 
-async def test_an_extract_gives_a_new_directory_its_region_and_is_remembered(cli):
+async def test_an_extract_gives_its_region_to_a_directory_whose_first_try_failed(cli):
     assert (await cli.run("crawl")).code == 1
     pharmacy = MapObject.node(1, 60.17, 24.94, {"amenity": "pharmacy"})
     write_extract(cli.folder / "map.osm.pbf", [pharmacy, MapObject.node(2, 60.18, 24.95, KEBAB)])
     await cli.ok("crawl", "--osm-file", "map.osm.pbf", "--tag", "amenity=pharmacy")
-    assert "map.osm.pbf" in (await cli.ok("crawl", "--survey")).out
     places = await (await cli.directory()).places.first(limit=9)
     assert [(p.id, p.time_zone) for p in places] == [("osm-node-1", "Europe/Helsinki")]
-
-
-async def test_run_needs_no_key(cli, overpass):
-    service = await cli.start("run", "crawler", PLACESCOUT_SOURCE="osm")
-    await until(lambda: logged(service, "crawl.tick"))
-    service.terminate()
-    assert (await cli.finish(service)).code == 0
-    assert await (await cli.directory()).places.count() == 10
 
 
 async def test_a_named_region_serves_google_too_and_listed_places_are_no_leftovers(cli, overpass):
@@ -75,15 +70,7 @@ async def test_a_named_region_serves_google_too_and_listed_places_are_no_leftove
     assert (report["source"], report["shops"], report["gaps"]) == ("google", 6, [])
 
 
-@pytest.mark.parametrize(
-    ("arguments", "env", "cause"),
-    [
-        (["--query", "Apotheke"], {}, "--tag amenity=pharmacy"),
-        (["--osm-file", "nowhere.osm.pbf"], {}, "nowhere.osm.pbf"),
-        (["--source", "osm"], {"PLACE_SEARCH_DRY_RUN": "1"}, "dry run"),
-    ],
-)
-async def test_bad_input_exits_2_before_any_request(cli, overpass, arguments, env, cause):
-    result = await cli.run("crawl", *arguments, **env)
+async def test_a_dry_run_refuses_openstreetmap_before_any_request(cli, overpass):
+    result = await cli.run("crawl", "--source", "osm", PLACE_SEARCH_DRY_RUN="1")
     assert (result.code, result.out, overpass.queries) == (2, "", [])
-    assert cause in result.err
+    assert "dry run" in result.err

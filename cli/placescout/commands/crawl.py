@@ -74,6 +74,8 @@ def print_summary(report: Report, status: DirectoryStatus) -> None:
     changes = f"{report.new:,} new, {report.updated:,} updated, {report.closed:,} closed"
     print_rows([("Directory", status.title), ("Shops", f"{status.shops:,} ({changes})")])
     print_rows(osm_rows(status) if status.osm else _google_rows(report, status))
+    if status.osm and status.osm.file and report.outside:
+        print_rows([("Left out", f"{report.outside:,} outside the region")])
     print_rows(("Note", note) for note in status.gaps + report.notes)
 
 

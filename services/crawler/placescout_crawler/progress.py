@@ -6,6 +6,7 @@ from typing import Literal
 from placescout_common.clock import NEVER, Timestamp
 from placescout_common.storage.table import Model, Record
 from placescout_crawler.definition import Definition
+from placescout_crawler.osm.elements import Extent
 
 FULL_AT = 55
 """A list this long may have been cut off: lists stop at 60, and sometimes a little before."""
@@ -49,10 +50,11 @@ class OsmProgress(Model):
     confirmed_at: Timestamp | None = None
     """When a reading was last taken in."""
     data_of: Timestamp | None = None
+    is_date_a_guess: bool = False
     ignored_data_of: Timestamp | None = None
     """Set while the last reading is older than the one before."""
-    extent: str | None = None
-    """The name of the extract's extent; None for Overpass."""
+    extent: Extent | None = None
+    """None for Overpass."""
     extent_since: Timestamp = NEVER
     """A shop fetched since then has been seen in this extent."""
     unconfirmed: int = 0

@@ -111,9 +111,10 @@ class DirectoryStatus(Model):
             ),
         }
         if osm := self.osm:
-            counts["shops vanished from OpenStreetMap at once, so none is closed."] = (
-                self.vanished_shops
-            )
+            counts[
+                "shops vanished from OpenStreetMap at once, so none is closed. "
+                "If they are really gone, `crawl --replace` closes them."
+            ] = self.vanished_shops
             counts["shops lie beyond the extract, and are neither refreshed nor closed."] = (
                 osm.unconfirmed
             )

@@ -79,3 +79,17 @@ def write_extract(path, objects, *, box=None, dated=None, filler=0):
             for each in sorted(group, key=lambda each: each.id):
                 file.add(each)
     return path
+
+
+def xml_node(number, name, north=0, more=""):
+    latitude, longitude = at(north)
+    return f"<node id='{number}' {more} lat='{latitude}' lon='{longitude}'>{xml_tags(name)}</node>"
+
+
+def xml_tags(name):
+    return "".join(f"<tag k='{key}' v='{value}'/>" for key, value in tagged(name, None).items())
+
+
+def write_xml(path, *objects, generator="JOSM"):
+    path.write_text(f"<osm version='0.6' generator='{generator}'>{''.join(objects)}</osm>")
+    return path

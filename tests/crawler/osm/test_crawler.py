@@ -10,7 +10,7 @@ from placescout_common.box import Box
 from placescout_common.merge import Facts, create
 from placescout_crawler.gauges import publish_gauges
 from placescout_crawler.region import Region
-from tests.crawler.osm.maps import at, node, relation, town, way, write_extract
+from tests.crawler.osm.maps import at, node, relation, town, way, write_extract, write_xml, xml_node
 from tests.rig import take_all
 
 EFES = "osm-node-500"
@@ -82,21 +82,43 @@ async def test_a_mass_vanishing_closes_nothing_and_says_so(osm, shops, left):
     await osm.next_day(town(left))
     assert len(await osm.ids()) == shops
     assert (await osm.status()).gaps == [
-        f"{shops - left} shops vanished from OpenStreetMap at once, so none is closed."
+        f"{shops - left} shops vanished from OpenStreetMap at once, so none is closed. "
+        "If they are really gone, `crawl --replace` closes them."
     ]
     await osm.next_day(town(shops))
     assert (await osm.status()).gaps == await osm.events() == []
 
 
-@pytest.mark.parametrize(("left", "still_open"), [(25, 25), (0, 40)])
-async def test_a_vanishing_that_lasts_a_week_is_believed_unless_nothing_is_left(
-    osm, left, still_open
+@pytest.mark.parametrize(("shops", "left", "still_open"), [(40, 25, 25), (40, 0, 40), (3, 0, 0)])
+async def test_a_vanishing_that_lasts_a_week_is_believed_unless_nothing_is_left_of_many(
+    osm, shops, left, still_open
 ):
-    await osm.next_day(town(40))
+    await osm.next_day(town(shops))
     await osm.next_day(town(left))
     osm.clock.advance(days=7)
+    osm.sim.lag = timedelta(days=7)
     await osm.next_day()
     assert len(await osm.ids()) == still_open
+
+
+async def test_the_operator_can_confirm_a_vanishing_that_was_reported(osm):
+    await osm.next_day(town(4))
+    for still_open in (4, 0):
+        await osm.define(replace=True)
+        await osm.next_day([])
+        assert len(await osm.ids()) == still_open
+
+
+async def test_a_directory_of_three_can_lose_two(osm):
+    await osm.next_day(town(3))
+    assert (await osm.next_day(town(1))).closed == 2
+
+
+async def test_a_date_in_the_future_does_not_shut_out_later_data(osm):
+    osm.sim.lag = timedelta(days=-365)
+    await osm.next_day(town(4))
+    osm.sim.lag = timedelta()
+    assert (await osm.next_day(town(3))).closed == 1
 
 
 async def test_older_data_changes_nothing_until_the_operator_insists(osm):
@@ -152,6 +174,50 @@ async def test_an_extract_is_read_again_when_it_changes_and_never_falls_behind(o
     await publish_gauges(osm.crawler())
     oldest = REGISTRY.get_sample_value("crawler_oldest_timestamp_seconds", {"of": "survey"})
     assert (oldest, osm.sim.queries) == (osm.clock().timestamp(), [])
+
+
+async def read_file(osm, path):
+    await osm.define(osm_file=str(path))
+    return await osm.tick()
+
+
+async def test_deleting_the_newest_shop_does_not_make_an_undated_extract_old(osm, tmp_path):
+    shops = [
+        xml_node(n, f"Shop {n}", 100 * n, f"timestamp='202{n}-01-01T00:00:00Z'") for n in (1, 2)
+    ]
+    await read_file(osm, write_xml(tmp_path / "map.osm", *shops))
+    assert (await read_file(osm, write_xml(tmp_path / "map.osm", shops[0]))).closed == 1
+
+
+@pytest.mark.parametrize(
+    ("boxes", "kinds"),
+    [
+        ((None, None), ["closed", "opened"]),
+        (((9.1, 48.7, 9.2, 48.8), (9.1, 48.7, 9.203, 48.8)), ["closed", "opened"]),
+        (((9.1, 48.7, 9.19, 48.8), (9.1, 48.7, 9.184, 48.8)), []),
+    ],
+)
+async def test_an_edition_may_have_another_name_or_box_unless_that_cuts_off_shops(
+    osm, tmp_path, boxes, kinds
+):
+    await read_file(osm, write_extract(tmp_path / "before.osm", town(3), box=boxes[0]))
+    later = [*town(2), node(500, "Efes", -900)]
+    await read_file(osm, write_extract(tmp_path / "after.osm", later, box=boxes[1]))
+    assert sorted(kind for _, kind in await osm.events()) == kinds
+
+
+async def test_a_draft_keeps_its_place_when_renumbered_renamed_and_uploaded(osm, tmp_path):
+    for first, second, name in ((-1, -2, "B"), (-2, -1, "B"), (-7, -8, "Star"), (11, 12, "Star")):
+        shops = xml_node(first, "A"), xml_node(second, name, 200)
+        await read_file(osm, write_xml(tmp_path / "map.osm", *shops))
+        pages = {place.name: place.source_uri async for place in osm.places.scan()}
+        assert (pages.keys(), pages["A"] is None) == ({"A", name}, first < 0)
+    assert {kind for _, kind in await osm.events()} == {"changed"}
+
+
+async def test_shops_of_an_extract_outside_the_region_are_counted(osm, tmp_path):
+    path = write_extract(tmp_path / "map.osm", [*OTHERS, node(9, "Far", 50_000)])
+    assert (await read_file(osm, path)).outside == 1
 
 
 async def test_a_partial_extract_closes_nothing_beyond_it_even_inside_its_box(osm, tmp_path):

@@ -26,6 +26,18 @@ def test_what_no_tag_says_is_unknown():
     }
 
 
+@pytest.mark.parametrize(
+    ("hours", "is_shut"),
+    [("closed", True), ('off "Umbau"', True), ("Mo off", False), ("off; Sa 10:00-14:00", False)],
+)
+def test_a_shop_that_is_never_open_is_temporarily_closed(hours, is_shut):
+    assert (fields({"opening_hours": hours})["status"] == "temporarily_closed") is is_shut
+
+
+def test_visa_electron_is_a_debit_card():
+    assert fields({"payment:visa_electron": "yes"})["payment_methods"] == ["DEBIT_CARD"]
+
+
 def test_contacts_diets_and_services_are_read():
     found = fields(
         {"contact:phone": "0049 711 123456; +49 170 1", "contact:email": "mailto:a@example.org"}

@@ -74,6 +74,26 @@ async def test_an_operator_may_retry_at_once_but_not_after_a_429_nor_for_ever(os
     assert len(osm.sim.queries) == 4
 
 
+async def test_after_a_429_no_other_query_is_sent_either(osm):
+    osm.sim.fail_next(429)
+    await osm.tick()
+    with pytest.raises(Outage, match=r"429.*not asked again"):
+        await read_shops(osm.overpass(attended=True), ["shop=bakery"], STUTTGART, 2027)
+    assert len(osm.sim.queries) == 1
+
+
+async def test_crawl_now_is_one_request_even_if_its_tick_dies(osm, monkeypatch):
+    await osm.next_day(town(3))
+    osm.sim.objects, directory = town(4), osm.records.directory
+    await directory.request_crawl(osm.clock())
+    with monkeypatch.context() as broken:
+        broken.setattr("placescout_crawler.osm.intake.identify", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            await osm.tick(survey_all=True)
+    assert await directory.crawl_request() is None
+    assert ((await osm.tick()).new, len(osm.sim.queries)) == (1, 2)
+
+
 async def test_one_request_runs_at_a_time_and_its_reply_serves_the_next(osm):
     osm.sim.objects = town(3)
     asking = (read_shops(osm.overpass(), ["Döner"], STUTTGART, 2027) for _ in range(2))

@@ -6,7 +6,7 @@ import unicodedata
 import shapely
 
 from placescout_common.errors import BadInput
-from placescout_crawler.osm.elements import Element
+from placescout_crawler.osm.elements import Element, Reading
 from placescout_crawler.osm.extract import read_extract
 from placescout_crawler.osm.overpass import Overpass
 from placescout_crawler.osm.selection import Condition, Selection
@@ -30,14 +30,12 @@ async def find_boundary(text: str, source: Source) -> tuple[Region, Element]:
     if isinstance(source, Overpass):
         if relation is None:
             query = f"{_named(name).statement('rel')}out center tags;"
-            relation = _the_one(name, (await source.ask("names", [query])).elements).id
+            relation = _the_one(name, await source.ask("names", [query])).id
         reading = await source.ask("outline", [f"rel({relation});out geom;"])
     else:
         selection = Selection([[ADMINISTRATIVE]]) if relation else _named(name)
         reading = await read_extract(source, selection)
-    chosen = _the_one(
-        name, [e for e in reading.elements if e.kind == "relation" and relation in (None, e.id)]
-    )
+    chosen = _the_one(name, reading, relation)
     return _outline(chosen), chosen
 
 
@@ -59,7 +57,8 @@ def _named(name: str) -> Selection:
     )
 
 
-def _the_one(name: str, candidates: list[Element]) -> Element:
+def _the_one(name: str, reading: Reading, relation: int | None = None) -> Element:
+    candidates = [e for e in reading.elements if e.kind == "relation" and relation in (None, e.id)]
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:

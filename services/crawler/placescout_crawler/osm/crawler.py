@@ -11,11 +11,12 @@ from placescout_common.ledger import Ledger
 from placescout_crawler.crawler import LEASE, end_tick, send_all_owed
 from placescout_crawler.definition import Definition
 from placescout_crawler.freshness import Pace
+from placescout_crawler.osm.elements import Reading
 from placescout_crawler.osm.extract import edition_of
 from placescout_crawler.osm.intake import Intake
 from placescout_crawler.osm.overpass import DAY, Overpass
 from placescout_crawler.osm.source import read, source_for
-from placescout_crawler.progress import Progress
+from placescout_crawler.progress import OsmProgress, Progress
 from placescout_crawler.records import Records
 from placescout_crawler.report import Meter, Report
 
@@ -66,13 +67,14 @@ class OsmCrawler:
         edition = edition_of(source) if isinstance(source, Path) else None
         if not (anew or _is_due(definition, progress, edition, self.clock())):
             return
+        if anew and not edition:
+            await self._note_as_due(progress)
         self.meter.begin("Reading the extract" if edition else "Asking Overpass")
         region = await self.records.region(definition)
         reading = await read(source, definition.tags or (), region, anew=anew)
         now, before = self.clock(), progress.prepared_for
         is_new_start = before is None or before.generation != definition.generation
-        is_older = bool(reading.dated and state.data_of and reading.dated < state.data_of)
-        if is_older and not is_new_start:
+        if _is_older(reading, state) and not is_new_start:
             # Old data would close new shops and reopen closed ones, so none of it is taken.
             state.ignored_data_of = reading.dated
         else:
@@ -80,9 +82,25 @@ class OsmCrawler:
             directory = self.records.directory
             await Intake(
                 directory, definition, region, progress, report, self.meter, now, confirm_before
-            ).take(reading)
-            state.confirmed_at, state.data_of, state.ignored_data_of = now, reading.dated, None
+            ).take(reading, insists=is_new_start)
+            state.confirmed_at, state.ignored_data_of = now, None
+            # A date in the future would make all later data look old.
+            state.data_of = reading.dated and min(reading.dated, now)
+            state.is_date_a_guess = reading.is_date_a_guess
         state.read_at, state.read_for, state.edition = now, definition, edition
+
+    async def _note_as_due(self, progress: Progress) -> None:
+        """One "crawl now" is one request, even if the tick then fails or the process dies."""
+        progress.osm.read_for = None
+        await self.records.save(progress)
+        await self.records.directory.settle_crawl_request()
+
+
+def _is_older(reading: Reading, state: OsmProgress) -> bool:
+    """Two guesses prove nothing: the date also falls when the newest shop is deleted."""
+    if reading.is_date_a_guess and state.is_date_a_guess:
+        return False
+    return bool(reading.dated and state.data_of and reading.dated < state.data_of)
 
 
 def _is_due(definition: Definition, progress: Progress, edition: str | None, now: datetime) -> bool:

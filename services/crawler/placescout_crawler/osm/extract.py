@@ -6,6 +6,7 @@ object before they come, so no other node's position has to be kept.
 
 import asyncio
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -29,24 +30,31 @@ from placescout_crawler.osm.elements import (
     Tags,
     too_many_elements,
 )
-from placescout_crawler.osm.pieces import NODES, WAYS, Key, Piece, pieces_from_the_end
+from placescout_crawler.osm.pieces import CORES, NODES, START, WAYS, Key, Piece, pieces_from_the_end
 from placescout_crawler.osm.selection import Selection
 
 MARGIN_DEGREES = 0.01
+DAMAGE = (
+    *(OSError, EOFError, RuntimeError, ValueError, IndexError),
+    *(zlib.error, osmium.InvalidLocationError),
+)
 
 
 async def read_extract(path: Path, selection: Selection) -> Reading:
     """Each piece is read on a thread, and the work can be cancelled between two of them."""
     with _reading(path):
-        header, scan = check_extract(path), _Scan(selection)
-        for piece in pieces_from_the_end(path):
-            await asyncio.to_thread(scan.read, piece)
+        edition, header = edition_of(path), check_extract(path)
+        scan, pieces = _Scan(selection), pieces_from_the_end(path)
+        while await asyncio.to_thread(scan.read_next, pieces):
+            pass
+        if edition_of(path) != edition:
+            raise ValueError("it is still being written")
         stamp = header.get("osmosis_replication_timestamp")
         dated = datetime.fromisoformat(stamp) if stamp else scan.last_edit
     box = _header_box(header)
-    # Editions of one extract differ at most by a date in their names.
     name = ",".join(f"{edge:.3f}" for edge in box) if box else re.sub(r"\d", "", path.name)
-    return Reading(scan.elements(), dated if dated > NEVER else None, Extent(name, box))
+    extent = Extent(name, box)
+    return Reading(scan.elements(), dated if dated > NEVER else None, extent, not stamp)
 
 
 def check_extract(path: Path) -> osmium.io.Header:
@@ -61,12 +69,12 @@ def check_extract(path: Path) -> osmium.io.Header:
 def extract_bounds(path: Path) -> Box:
     """What the file says that it covers, or else a box round its nodes."""
     with _reading(path):
-        nodes = osmium.FileProcessor(path, osmium.osm.NODE)
-        if box := _header_box(nodes.header):
+        if box := _header_box(check_extract(path)):
             return box
         bounds = osmium.osm.Box(osmium.osm.Location(), osmium.osm.Location())
-        for node in nodes:
-            bounds.extend(node.location)  # type: ignore[union-attr]
+        for piece in pieces_from_the_end(path):
+            for node in osmium.FileProcessor(piece.content, osmium.osm.NODE):
+                bounds.extend(node.location)  # type: ignore[union-attr]
         if not bounds.valid():
             raise ValueError("it holds no nodes")
     west, south, east, north = _corners(bounds)
@@ -90,8 +98,8 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         path.stat()
         yield
-    except (OSError, RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
-        cause = error.strerror if isinstance(error, OSError) else str(error)[:200]
+    except DAMAGE as error:
+        cause = getattr(error, "strerror", None) or str(error)[:200]
         raise BadInput(
             f"Cannot read the extract {path}: {cause}. --osm-file takes a .osm.pbf or .osm file, "
             "or `none` for Overpass."
@@ -115,7 +123,7 @@ class _Scan:
         pairs = {(lead.key, lead.value) for lead in leads if lead.value is not None}
         is_exact = all(lead.value is not None for lead in leads)
         self._filter = TagFilter(*pairs) if is_exact else KeyFilter(*{lead.key for lead in leads})
-        self._pool = osmium.io.ThreadPool()
+        self._pool = osmium.io.ThreadPool(CORES)  # Its default leaves two cores idle.
         self._nodes: dict[int, Element] = {}
         self._ways: dict[int, Tags] = {}
         self._relations: dict[int, tuple[Tags, list[int], list[int]]] = {}
@@ -126,7 +134,13 @@ class _Scan:
         self._awaited_nodes: list[int] = []
         self._later_piece: Key | None = None
 
-    def read(self, piece: Piece) -> None:
+    def read_next(self, pieces: Iterator[Piece]) -> bool:
+        """Gives whether there are more."""
+        if piece := next(pieces, None):
+            self._read(piece)
+        return piece is not None and piece.first != START
+
+    def _read(self, piece: Piece) -> None:
         if self._later_piece and piece.first >= self._later_piece:
             raise ValueError("it is not sorted; `osmium sort` mends that")
         self._later_piece = piece.first
@@ -180,9 +194,10 @@ class _Scan:
         # Copying all tags costs more than everything else, so only the wanted objects get that.
         value_of = found.tags.get
         telling = {key: value for key in self._selection.keys if (value := value_of(key))}
-        # An id below 1 is an editor's draft, and has no page.
-        if not self._selection.accepts(telling) or found.id < 1:
+        if not (self._selection.accepts(telling) and found.visible):  # type: ignore[union-attr]
             return
+        if found.id < 0:
+            raise ValueError("it has negative ids, which are only read from a .osm file")
         tags = dict(islice(found.tags, len(found.tags)))  # Their end is a slow C++ exception.
         if isinstance(found, osmium.osm.Node):
             at = found.location

@@ -24,8 +24,12 @@ NOT_IN_BUSINESS = (
 CASH = ("cash", "coins", "notes")
 # The first of each is the general key; the others are brands.
 CREDIT_CARDS = ("credit_cards", "visa", "mastercard", "american_express", "diners_club", "jcb")
-DEBIT_CARDS = ("debit_cards", "girocard", "maestro", "v_pay", "visa_debit", "mastercard_debit")
+DEBIT_CARDS = (
+    *("debit_cards", "girocard", "maestro", "v_pay"),
+    *("visa_debit", "visa_electron", "mastercard_debit"),
+)
 CONTACTLESS = ("contactless", "nfc", "apple_pay", "google_pay")
+SHUT = re.compile(r'(24/7 |mo-su )?(closed|off)[; ]*("[^"]*")?', re.IGNORECASE)
 ANSWERS = {"yes": True, "only": True, "limited": True, "no": False}
 
 
@@ -46,7 +50,7 @@ def facts_of(shop: Shop, year: int) -> Facts:
     tags, (latitude, longitude) = shop.tags, shop.position
     zone = tzfpy.get_tz(longitude, latitude) or None
     hours = weekly_hours(tags.get("opening_hours", ""), year)
-    is_shut = tags.get("opening_hours", "").lower() in ("closed", "off")
+    is_shut = SHUT.fullmatch(tags.get("opening_hours", ""))
     diets = {key[5:]: ANSWERS.get(value) for key, value in tags.items() if key.startswith("diet:")}
     return Facts(
         shop.elements[0].place_id,

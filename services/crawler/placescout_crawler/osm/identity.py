@@ -49,12 +49,13 @@ def identify(shops: Sequence[Shop], stored: Sequence[Known]) -> Identities:
     """Places in business choose first, so that a shop never closes in favour of its former twin."""
     by_id = {e.place_id: index for index, shop in enumerate(shops) for e in shop.elements}
     by_page = {e.page: index for index, shop in enumerate(shops) for e in shop.elements}
+    by_page.pop(None, None)
     found, ids = Identities(), dict[int, str]()
     oldest_first = sorted(stored, key=lambda place: (place.first_seen_at, place.id))
     for in_business in (True, False):
         lost = []
         for place in (p for p in oldest_first if p.status.in_business == in_business):
-            index = by_id.get(place.id, by_page.get(place.page or ""))
+            index = by_id.get(place.id, by_page.get(place.page))
             if index is None:
                 lost.append(place)
             elif ids.setdefault(index, place.id) != place.id and in_business:
@@ -76,6 +77,8 @@ def _find_successors(lost: list[Known], shops: Sequence[Shop], ids: dict[int, st
 
 def _succeeds(shop: Shop, place: Known, metres: float) -> bool:
     name = shop.tags.get("name") or shop.tags.get("brand")
+    if place.page is None and metres == 0 and place.status.in_business:
+        return True  # A draft has no lasting id, so its spot stands for one.
     if name and place.name:
         return same_name(name, place.name)
     return place.status.in_business and metres <= UNNAMED_METRES

@@ -12,7 +12,7 @@ from placescout_common.place import Place, Status
 from placescout_common.sources import OSM
 from placescout_common.storage.table import batches
 from placescout_crawler.definition import Definition
-from placescout_crawler.osm.closing import has_lasted, is_mass, within_sight
+from placescout_crawler.osm.closing import has_lasted, is_mass, is_same_extent, within_sight
 from placescout_crawler.osm.elements import Element, Reading
 from placescout_crawler.osm.facts import facts_of
 from placescout_crawler.osm.identity import Known, identify
@@ -44,29 +44,38 @@ class Intake:
     confirm_before: datetime
     """An unchanged shop is written only if its `fetched_at` is older than this."""
 
-    async def take(self, reading: Reading) -> None:
+    async def take(self, reading: Reading, *, insists: bool) -> None:
+        """An operator who `insists` has the shops closed that are on hold."""
         progress, state = self.progress, self.progress.osm
-        extent = reading.extent.name if reading.extent else None
-        is_redefined = not _same_shops(progress.prepared_for, self.definition)
-        if is_redefined or extent != state.extent:
-            progress.baseline, progress.hold = True, None
-            state.extent, state.extent_since = extent, self.now
-        self.confirm_before = max(self.confirm_before, state.extent_since)
-
         elements = wanted_elements(reading, self.definition.tags or ())
         shops = shops_in(self.region, elements)
         places = self.directory.places.scan()
-        found = identify(shops, [Known.of(place) async for place in places if place.source == OSM])
+        stored = [Known.of(place) async for place in places if place.source == OSM]
+        found = identify(shops, stored)
+        unseen = [place for place in found.unseen if place.status.in_business]
+
+        kept = sum(place.id in found.shops for place in stored)
+        lost = [p for p in unseen if not p.retired and p.fetched_at >= state.extent_since]
+        is_edition = is_same_extent(state.extent, reading.extent, lost, len(shops) - kept, kept)
+        is_redefined = not _same_shops(progress.prepared_for, self.definition)
+        if is_redefined or not is_edition:
+            progress.baseline, progress.hold, state.extent_since = True, None, self.now
+        state.extent = reading.extent
+        self.confirm_before = max(self.confirm_before, state.extent_since)
+
         await self._store(found.shops)
         for twin, place_id in found.absorbed.items():
             await self._end([twin], status=Status.OBSOLETE, moved_to=place_id)
 
-        unseen = [place for place in found.unseen if place.status.in_business]
         left = [p for p in unseen if p.retired or (is_redefined and not self._is_still_meant(p))]
         await self.directory.places.update((p.id for p in left if not p.retired), _retire)
-        unconfirmed = await self._close(set(unseen).difference(left), elements, reading, len(shops))
+        tended = set(unseen).difference(left)
+        unconfirmed = await self._close(tended, elements, reading, len(shops), insists=insists)
 
-        if unplaced := [element.page for element in elements if element.position is None]:
+        self.report.outside = sum(
+            not self.region.contains(*element.position) for element in elements if element.position
+        )
+        if unplaced := [e.page or e.place_id for e in elements if e.position is None]:
             self.report.malformed = len(unplaced)
             log.warning("crawl.without_position", objects=unplaced[:20], cause=NO_POSITION)
         state.left_over, state.unconfirmed = len(left), unconfirmed
@@ -105,10 +114,16 @@ class Intake:
             self.meter.done += len(ids)
 
     async def _close(
-        self, unseen: set[Known], elements: list[Element], reading: Reading, remaining: int
+        self,
+        unseen: set[Known],
+        elements: list[Element],
+        reading: Reading,
+        remaining: int,
+        *,
+        insists: bool,
     ) -> int:
         """Gives the number of shops of which the reading says nothing."""
-        progress, mapped = self.progress, {element.page: element for element in elements}
+        progress, mapped = self.progress, {e.page: e for e in elements if e.page}
         still_mapped = {place: mapped[place.page] for place in unseen if place.page in mapped}
         moved = [place.id for place, element in still_mapped.items() if element.position]
         await self._end(moved, status=Status.MOVED)
@@ -116,8 +131,10 @@ class Intake:
         lacking = sorted(unseen.difference(still_mapped), key=lambda place: place.id)
         vanished = within_sight(lacking, reading, progress.osm.extent_since)
         since = progress.hold.since if progress.hold else self.now
-        data_of = min(reading.dated or self.now, self.now)
-        if is_mass(len(vanished), remaining) and not has_lasted(since, data_of, remaining):
+        is_believed = progress.hold is not None and (
+            insists or has_lasted(self.now - since, len(vanished), remaining)
+        )
+        if is_mass(len(vanished), remaining) and not is_believed:
             until = self.now + UNTIL_THE_NEXT_READING
             progress.hold = Hold(noticed_by="survey", shops=len(vanished), since=since, until=until)
             log.error("crawl.mass_vanishing", shops=len(vanished), noticed_by="survey")

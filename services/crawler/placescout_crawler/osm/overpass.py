@@ -43,7 +43,9 @@ MAX_REPLY_BYTES = 200_000_000
 TILE_METRES = 700_000
 MAX_TILES = 40
 REPLIES = "reports"
+THROTTLED_AT = "overpass-throttled.txt"
 USE_AN_EXTRACT = "Download an extract, for instance from Geofabrik, and pass it as --osm-file."
+_TOO_MANY = "Overpass has had too many requests from this address (429)."
 
 
 class _Point(TypedDict):
@@ -87,7 +89,6 @@ class _Errand(BaseModel):
     replies: list[_Reply] | None = None
     failures: int = 0
     problem: str = "The last request to Overpass broke off."
-    was_throttled: bool = False
 
 
 class _Throttled(Outage):
@@ -134,26 +135,29 @@ class Overpass:
             elif not anew and now - last.at < DAY:
                 return last.replies
             errand.failures += last.failures
+        if throttled_at := await blobs.get(THROTTLED_AT):
+            self._wait(_TOO_MANY, datetime.fromisoformat(throttled_at.decode()) + COOL_DOWN)
         # It counts as failed until it has not, so a process that keeps dying backs off too.
         await blobs.put(name, errand.model_dump_json().encode())
         try:
             errand.replies, errand.failures = await self._send_all(queries), 0
         except Failure as failure:
             errand.at, errand.problem = self.clock(), str(failure)
-            errand.was_throttled = isinstance(failure, _Throttled)
+            if isinstance(failure, _Throttled):
+                await blobs.put(THROTTLED_AT, errand.at.isoformat().encode())
             await blobs.put(name, errand.model_dump_json().encode())
             raise
         await blobs.put(name, errand.model_dump_json().encode())
         return errand.replies
 
     def _hold_back(self, last: _Errand, anew: bool) -> None:
-        if anew or (self.is_attended and last.failures <= FREE_RETRIES):
-            wait = COOL_DOWN if last.was_throttled else timedelta()
-        else:
+        if not (anew or (self.is_attended and last.failures <= FREE_RETRIES)):
             wait = min(FIRST_BACKOFF * 2 ** min(last.failures - 1, 10), DAY)
-        if wait and self.clock() < last.at + wait:
-            when = f"{last.at + wait:%Y-%m-%d %H:%M:%S} UTC"
-            raise Outage(f"{last.problem} It is not asked again before {when}.")
+            self._wait(last.problem, last.at + wait)
+
+    def _wait(self, problem: str, until: datetime) -> None:
+        if self.clock() < until:
+            raise Outage(f"{problem} It is not asked again before {until:%Y-%m-%d %H:%M:%S} UTC.")
 
     async def _send_all(self, queries: Sequence[str]) -> list[_Reply]:
         replies: list[_Reply] = []
@@ -209,7 +213,7 @@ def tiles(region: Region) -> list[Box]:
 
 def _parse(url: str, status: int, content: bytearray) -> _Reply:
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        raise _Throttled(f"Overpass at {url} has had too many requests from this address (429).")
+        raise _Throttled(_TOO_MANY)
     try:
         reply = _Reply.model_validate_json(content) if status == HTTPStatus.OK else None
     except ValidationError:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -48,11 +48,12 @@ class Condition(NamedTuple):
     pattern: str | None = None
     """In the syntax that POSIX and Python share. Case is ignored."""
 
-    def holds(self, tags: Tags) -> bool:
-        found = tags.get(self.key)
-        if found is None or self.pattern is None:
-            return found is not None and self.value in (None, found)
-        return re.search(self.pattern, found, re.IGNORECASE) is not None
+    @property
+    def test(self) -> Callable[[str], object]:
+        """True of the values that meet it."""
+        if self.pattern is not None:
+            return re.compile(self.pattern, re.IGNORECASE).search
+        return bool if self.value is None else self.value.__eq__
 
     def __str__(self) -> str:
         """As a filter of Overpass QL."""
@@ -73,7 +74,18 @@ class Selection:
         return cls([alternative for tag in tags for alternative in _alternatives(tag)])
 
     def accepts(self, tags: Tags) -> bool:
-        return any(all(c.holds(tags) for c in conditions) for conditions in self.alternatives)
+        """Plain loops, since this runs for each object that passes an extract's filter."""
+        for tests in self._tests:
+            for key, test in tests:
+                if key not in tags or not test(tags[key]):
+                    break
+            else:
+                return True
+        return False
+
+    @cached_property
+    def _tests(self) -> list[list[tuple[str, Callable[[str], object]]]]:
+        return [[(c.key, c.test) for c in conditions] for conditions in self.alternatives]
 
     @cached_property
     def keys(self) -> set[str]:
