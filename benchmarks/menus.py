@@ -1,4 +1,4 @@
-"""Scores the reading of menus against the model-labelled sample sites. Name sites to score fewer."""
+"""Scores the reading of menus against the model-labelled sample sites, or the ones named."""
 
 import asyncio
 import json

@@ -36,7 +36,8 @@ ROWS = {
     "<div><h3>{name}</h3><p>{about}</p></div></div>",
     "badge and button": '<div><span class="x">Hausgemacht</span><h3>{name}</h3><p>{about}</p>'
     "<div><span>{price} €</span><button>In den Warenkorb</button></div></div>",
-    "price beside the description": "<div><h3>{name}</h3><div><p>{about}</p><p>{price} €</p></div></div>",
+    "price beside the description": "<div><h3>{name}</h3>"
+    "<div><p>{about}</p><p>{price} €</p></div></div>",
     "utility classes": '<div class="flex"><div><p class="text-lg">{name}</p>'
     '<p class="text-sm">{about}</p></div><p class="font-bold">{price} €</p></div>',
     "elementor": '<li><a class="elementor-price-list-item"><div class="elementor-price-list-text">'
@@ -102,7 +103,8 @@ def test_a_dish_shares_its_block_with_its_description_and_price(layout):
     for parts in DISHES:
         [block] = [block for block in blocks if parts[0] in block]
         assert all(part in block for part in parts)
-    assert len(blocks) == len(DISHES) + 5
+    assert blocks[:3] == ["Start", "Grill am Markt", "Vom Grill"]
+    assert blocks[-1] == "Tel. 0711 / 12 34 50"
 
 
 def test_names_in_one_box_pair_with_prices_in_the_next():
@@ -189,7 +191,7 @@ def test_namesakes_are_told_apart_by_their_descriptions():
 
 
 def test_a_heading_ends_with_its_part_of_the_page():
-    html = """<section><h2>Angebote</h2><h3>Montag</h3><p>Pide 5,00 €</p><p>Suppe 3,00 €</p></section>
+    html = """<section><h2>Angebote</h2><h3>Montag</h3><p>Pide 5,00 €<p>Suppe 3,00 €</section>
         <section><h3>Döner</h3><p>Kalb 7,00 €</p><p>Pute 6,50 €</p></section>"""
     assert [item.section for item in items(html)] == 2 * ["Angebote › Montag"] + 2 * ["Döner"]
 

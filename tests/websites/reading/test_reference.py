@@ -50,6 +50,14 @@ def price(menu, dish="Döner"):
         "Snacks: Döner",
         "Vom Grill: Döner Kebab",
         "Super Döner Haus: Döner",
+        "Pizza Kebap Haus Antalya: Döner",
+        "Döner Gerichte: Hähnchen",
+        "Döner (Salat, Soße)",
+        "Döner – Kalbfleisch, Salat, scharfe Soße",
+        "Döner oder Dürüm",
+        "Döner / einzeln",
+        "Steak Döner",
+        "Tasche mit Dönerfleisch",
     ],
 )
 def test_the_plain_doener_is_known_by_its_many_names(text):
@@ -112,6 +120,13 @@ def test_the_plain_doener_is_known_by_its_many_names(text):
         "Für Kinder: Döner",
         "Für unsere kleinen Gäste: Döner",
         "Gyros: Im Brot",
+        "Döner (Dürüm)",
+        "Döner, vegetarisch",
+        "Döner / Menü",
+        "Döner: Pommes mit Fleisch",
+        "Döner: Hähnchen im Yufka",
+        "Döner & Burger: Classic",
+        "Döner oder Dürüm mit Käse",
     ],
 )
 def test_its_relatives_are_not_taken_for_it(text):

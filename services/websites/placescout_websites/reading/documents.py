@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import charset_normalizer
+from charset_normalizer.constant import IANA_SUPPORTED
 from charset_normalizer.utils import any_specified_encoding, iana_name
 
 from placescout_websites.reading.pages import read_html, read_text
@@ -30,8 +31,8 @@ MOST_BYTES: dict[Format, int] = {
 PICTURE = re.compile(rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP", re.DOTALL)
 PDF = re.compile(rb"[^<]{0,1024}%PDF-")
 TAG = re.compile(rb"<\0?[!a-zA-Z]")
-READ_AS_WINDOWS = ("ascii", "latin_1", "utf_8")
-"""Browsers read the first two as Windows-1252, and it is what a page that is no UTF-8 mostly is."""
+LEGACY = set(IANA_SUPPORTED) - {"ascii", "latin_1", "utf_8"}
+"""A page that declares none of these and is no UTF-8 is Windows-1252, as it is to a browser."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,14 +76,14 @@ def read_document(document: Document, *, with_ocr: bool = False) -> Parsed:
 
 def _decoded(document: Document) -> str:
     declared = document.charset or any_specified_encoding(document.data, 1024) or "ascii"
-    declared = iana_name(declared, strict=False)
+    legacy = iana_name(declared, strict=False)
     # With next to nothing to judge by, the first encoding that fits wins.
     match = charset_normalizer.from_bytes(
         document.data,
         steps=1,
         chunk_size=1,
         threshold=99,
-        cp_isolation=["utf_8", "utf_16", "cp1252" if declared in READ_AS_WINDOWS else declared],
+        cp_isolation=["utf_8", "utf_16", legacy if legacy in LEGACY else "cp1252"],
         preemptive_behaviour=False,
     ).best()
     if match is None or (text := str(match)).count("\0", 0, 1000) > 2:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from enum import IntEnum
+from itertools import filterfalse
 
 from placescout_websites.reading.parsed import Item
 from placescout_websites.reading.sections import SEPARATOR
@@ -35,7 +36,8 @@ CLASSIC = _any_of(
     regular einfach(?:er)? mittel medium"""
 )
 EMPTY = _any_of(
-    r"im in vom von der das die unser(?:e)? oder o und u nach art wahl de en the or s ca g gr \d+g?"
+    r"""im in vom von der das die unsere? oder o und u nach art wahl de en the or s ca g gr \d+g?
+    gerichte speisen"""
 )
 OTHER_DISH = _any_of(
     r"""durum yufka wrap roll lahma pizz calzone ^pide[ns]?$ teller platte plate plato box tute pomm
@@ -47,7 +49,7 @@ OTHER_DISH = _any_of(
 VARIANT = _any_of(
     r"""^vegg?[aeiy] falafel hall?o?umi seitan tofu soja fleischlos kase cheese queso feta gouda
     mozzarella peynir menu kombi combo getrank cola ayran drink extra doppel double ^mehr$ ^nur$
-    ^ohne$ ^pur$ ^solo$ spe[zc]ial de?luxe premium hawaii ananas mexi steak yaprak scharf spicy ^ei$
+    ^ohne$ ^pur$ ^solo$ spe[zc]ial de?luxe hawaii ananas mexi ^ei$
     liefer zutat topping"""
 )
 SMALL = _any_of(
@@ -68,7 +70,10 @@ PIZZAS = _any_of(
 )
 SAYS_NOTHING = _any_of(r"spe[zc]ialit ^grill ^menu$ ^mehr$ getrank drink ^s$")
 """In a heading, these are no reason to doubt a döner below it."""
-WITH = re.compile(r"\b(?:mit|with|con|inkl|plus|dazu)\b|\bm\.|\+")
+WITH = re.compile(r"\b(?:mit|with|con|inkl|plus|dazu)\b|\bm\.|[+(,:]| [-–] ")
+ALTERNATIVES = re.compile(r"/|\boder\b")
+SEVERAL = re.compile(r"[2-9]\d? ?(?:x|er)?\b(?!')")
+SHOP = re.compile(r"haus\b|house\b|imbiss\b|restaurant|bistro|willkommen")
 TRIMMINGS = re.compile(r"\w*(?:salat|sosse|sauce)\w*")
 PARTS = re.compile(r"&|,|/|·|\||\+|\bund\b|\band\b|\by\b")
 LOWEST, HIGHEST = 2.5, 20
@@ -82,35 +87,45 @@ def is_doener(dish: str) -> bool:
 
 def fit(item: Item) -> Fit | None:
     """Leaves the size aside, which is judged among the items that fit."""
-    head, *rest = WITH.split(folded(item.name), maxsplit=1)
-    named = [word for word in _words(f"{head} {folded(item.size or '')}") if not is_size(word)]
-    added = [word for word in _words(" ".join(rest)) if not TRIMMINGS.fullmatch(word)]
-    if any(map(_rules_out, [*named, *added])) or re.match(r"[2-9]\d? ?(?:x|er)?\b(?!')", head):
-        return None
     if item.currency == "EUR" and not LOWEST <= item.price <= HIGHEST:
         return None
-    says_doener, in_bread, has_meat = (
-        _has(kind, [*named, *added]) for kind in (DOENER, BREAD, MEAT)
-    )
+    head, *rest = WITH.split(folded(item.name), maxsplit=1)
+    head, *others = ALTERNATIVES.split(head)
+    if not _has(DOENER, _words(head)) or not all(OTHER_DISH.search(o.strip()) for o in others):
+        head = " ".join([head, *others])
+    named = [word for word in _words(head) if not is_size(word)]
+    added = _words(" ".join([*rest, folded(item.size or "")]))
+    words = named + [word for word in added if not TRIMMINGS.fullmatch(word)]
+    if any(map(_rules_out, words)) or SEVERAL.match(head):
+        return None
     headings = [folded(heading) for heading in (item.section or "").split(SEPARATOR)]
-    if not _allows(headings, in_bread=in_bread and says_doener):
+    if not _allows(headings, in_bread=_has(BREAD, words) and _has(DOENER, words)):
         return None
-    unknown = [word for word in named if not _is_plain(word)]
-    if "gemuse" in unknown and not has_meat and "keba" not in head:
-        return None  # In Berlin it has chicken, elsewhere none.
     if _has(DOENER, named):
-        if "fleisch" in named and not in_bread and not _has(BREAD, _words(headings[-1])):
-            return None
-        if "doner" not in named and not in_bread and (unknown or item.price > HIGHEST_KEBAB):
-            is_from_the_spit = (
-                "doner" in headings[-1] or "gemuse" in unknown or "drehspiess" in named
-            )
-            return Fit.LIKELY if is_from_the_spit and item.price <= HIGHEST_KEBAB else None
-        return Fit.LIKELY if unknown else Fit.PLAIN
-    if not says_doener and not any(_has(DOENER, _words(heading)) for heading in headings):
+        return _fit_by_name(item, named, words, _words(headings[-1]))
+    if _has(DOENER, words + _words(" ".join(headings))):
+        return _fit_by_heading(named, words, _words(headings[-1]))
+    return None
+
+
+def _fit_by_name(item: Item, named: list[str], words: list[str], heading: list[str]) -> Fit | None:
+    in_bread = _has(BREAD, words)
+    unknown = [word for word in named if not _is_plain(word)]
+    if "gemuse" in unknown and "doner" in named and not _has(MEAT, words):
+        return None  # A "Gemüsekebap" has chicken, a "Gemüsedöner" often none.
+    if "fleisch" in named and not in_bread and not _has(BREAD, heading):
         return None
-    only_doener = all(map(_is_plain, _words(headings[-1]))) and any(headings)
-    if not unknown and (in_bread or only_doener):
+    if "doner" not in named and not in_bread:
+        # Kebab is also the name of many a plate from the grill.
+        is_from_the_spit = {"doner", "gemuse", "drehspiess"} & {*named, *heading}
+        if item.price > HIGHEST_KEBAB or (unknown and not is_from_the_spit):
+            return None
+    return Fit.LIKELY if unknown else Fit.PLAIN
+
+
+def _fit_by_heading(named: list[str], words: list[str], heading: list[str]) -> Fit | None:
+    only_doener = bool(heading) and all(map(_is_plain, heading))
+    if all(map(_is_plain, named)) and (only_doener or _has(BREAD, words)):
         return Fit.PLAIN
     return Fit.LIKELY if only_doener and _has(CLASSIC, named) else None
 
@@ -149,8 +164,8 @@ def _allows(headings: list[str], *, in_bread: bool) -> bool:
     """ "Döner & Dürüm" may hold it. "Döner-Teller", "Pizza" and "Angebote" do not."""
     if any(OFFER.search(word) for heading in headings for word in _words(heading)):
         return False
-    for heading in reversed(headings):
-        parts = [_words(part) for part in PARTS.split(WITH.split(heading)[0])]
+    for heading in filterfalse(SHOP.search, reversed(headings)):
+        parts = [_words(part) for part in PARTS.split(heading.partition(" mit ")[0])]
         against = [
             [w for w in words if (_rules_out(w) or SMALL.search(w)) and not SAYS_NOTHING.search(w)]
             for words in parts

@@ -113,7 +113,8 @@ def _styles(entries: list[Entry]) -> Styles:
             look = token.run.look
             if token.kind is Kind.WORDS and (look.emphasis > 0 or look.rank):
                 seen[look.style].append(index)
-                as_name[look.style] += token in entry.card
+                as_name[look.style] += token in entry.card or token.numbered
+        as_name.update(token.run.look.style for token in entry.after[:1])
     for style, places in seen.items():
         for place, following in zip(places, [*places[1:], len(entries)], strict=True):
             as_name[style] += following - place == 1
@@ -154,6 +155,10 @@ def _side_by_side(entry: Entry) -> list[Entry]:
 def _best_name(entry: Entry, styles: Styles, taken: Token | None) -> Token | None:
     before = [t for t in entry.before if t.kind is Kind.WORDS and t is not taken][-REACH:]
     after = [token for token in entry.after if token.kind is Kind.WORDS]
+    # The first cell of a row of sizes heads the column of names.
+    headers = Counter(token.run.line for token in entry.before if token.kind is Kind.SIZE)
+    if any(token.run.line == entry.figures[0].run.line for token in before):
+        before = [t for t in before if headers[t.run.line] < 2 or t.run.line == before[-1].run.line]
     first = next((t for t in before if t in entry.card and not _heads_more(t, styles)), None)
     line = entry.figures[0].run.line
     scores: dict[Token, float] = {}
@@ -163,13 +168,16 @@ def _best_name(entry: Entry, styles: Styles, taken: Token | None) -> Token | Non
         )
         scores[token] = _likeness(token, styles) + place + (token.run.line == line)
     for distance, token in enumerate(after):
-        scores[token] = _likeness(token, styles) + 0.5 - 0.5 * distance
+        place = 3.5 if first is None and token.run.line == line else 0.5
+        scores[token] = _likeness(token, styles) + place - 0.5 * distance
     return max(scores, key=scores.__getitem__, default=None)
 
 
 def _heads_more(token: Token, styles: Styles) -> bool:
     """Whether it heads a section, a column or the page."""
     look = token.run.look
+    if token.numbered and not look.rank:
+        return False
     if look.style in styles.of_sections or wording.COLUMN_LABEL.fullmatch(token.text):
         return True
     return look.rank > 4 and look.style not in styles.of_names
@@ -189,7 +197,8 @@ def _likeness(token: Token, styles: Styles) -> float:
         score -= 2
     if token.bond == TIGHT:
         score -= 0.5
-    return score - min(3.5, 1.2 * len(wording.DESCRIBES.findall(text))) - len(text) / 60
+    lists = 1.2 * text.count(",") + 0.5 * len(wording.JOINS.findall(text))
+    return score - min(3.5, lists) - len(text) / 60
 
 
 def _describes(text: str) -> bool:

@@ -2,9 +2,9 @@
 
 import math
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import median
 
 from placescout_websites.reading import wording
@@ -12,7 +12,7 @@ from placescout_websites.reading.prices import find_prices
 from placescout_websites.reading.runs import Look, Run, rest_of_price
 
 DEEPEST_CUT = 12
-MOST_GUTTERS = 80
+MOST_GUTTERS = 40
 
 
 @dataclass(slots=True, eq=False)
@@ -45,12 +45,13 @@ def runs_of_pages(pages: Iterable[list[Piece]]) -> list[Run]:
             rows = _with_stray_prices(rows_of(column))
             names = [p.size for row in rows if _has_price(row) for p in row if p.is_wordy]
             ordinary = max(usual, median(names)) if names else usual
-            for row in rows:
+            for row, is_close in zip(rows, _close_to_the_last(rows, usual), strict=True):
                 line += 1
                 for piece in row:
+                    bond = int(is_close) if piece is row[0] else 2
                     across = (piece.left + piece.right) / 2 / (2.5 * usual)
                     look = _look(piece, ordinary, is_alone=not _has_price(row))
-                    runs.append(Run(piece.text, line, 0, look, across))
+                    runs.append(Run(piece.text, line, bond, look, across))
     return runs
 
 
@@ -66,6 +67,18 @@ def rows_of(pieces: Iterable[Piece]) -> list[list[Piece]]:
     return [sorted(row, key=lambda piece: piece.left) for row in rows]
 
 
+def _close_to_the_last(rows: Sequence[list[Piece]], size: float) -> list[bool]:
+    """The lines of one dish stand closer together than two dishes do."""
+    middles = [median(piece.y for piece in row) for row in rows]
+    steps = [below - above for above, below in pairwise(middles)]
+    wide = sorted(steps)[len(steps) * 4 // 5] if steps else 0
+    ends = [all(map(_is_price, row)) for row in rows]
+    return [
+        False,
+        *(s < wide - 0.3 * size and not end for s, end in zip(steps, ends, strict=False)),
+    ]
+
+
 def _whole_prices(pieces: list[Piece]) -> list[Piece]:
     """Joins the parts of each price, and drops the small raised codes for additives."""
     whole: list[Piece] = []
@@ -73,7 +86,7 @@ def _whole_prices(pieces: list[Piece]) -> list[Piece]:
         last = None
         for piece in row:
             if last and piece.left - last.right < 1.5 * last.size:
-                raised = piece.size < 0.8 * last.size and piece.y < last.y
+                raised = piece.size < 0.86 * last.size and piece.y < last.y - 0.05 * last.size
                 if rest := rest_of_price(last.text, piece.text, raised=raised):
                     last.text, last.right = last.text + rest, piece.right
                     continue
@@ -101,23 +114,32 @@ def _has_price(row: Iterable[Piece]) -> bool:
     return any(piece.is_priced for piece in row)
 
 
+def _is_price(piece: Piece) -> bool:
+    return piece.is_priced and not piece.is_wordy
+
+
 def _look(piece: Piece, ordinary: float, *, is_alone: bool) -> Look:
     ratio = piece.size / ordinary
     # OCR knows no fonts, and measures sizes roughly.
     step = round(math.log2(ratio) * (8 if piece.font else 2))
-    emphasis = 2 * piece.is_bold + max(-2.5, min(2.5, round(6 * math.log2(ratio), 1)))
+    larger = round((6 if piece.font else 2) * math.log2(ratio), 1)
+    emphasis = 2 * piece.is_bold + max(-2.5, min(2.5, larger))
     rank = 0
     if is_alone and ratio >= (1.15 if piece.font else 1.35):
-        rank = min(5, int(ratio * 2)) if piece.font else 2
-    return Look(f"{piece.font} {step}", emphasis, rank)
+        rank = min(6, int(ratio * 2.6)) if piece.font else 2
+    return Look(f"{piece.font} {step}", emphasis if piece.font or step else 0, rank)
 
 
 def _columns(pieces: list[Piece], depth: int) -> Iterator[list[Piece]]:
     """Cuts at the gutter that parts the most text, in the bands where nothing crosses it."""
     rows = rows_of(pieces)
     best: tuple[int, float, list[tuple[list[Piece], bool]]] = (0, 0, [])
-    for gutter in _gutters(rows) if depth else ():
-        bands = [(band, _parts(band, gutter)) for band in _bands(rows, gutter)]
+    prices_lead = _begins_with_prices(rows, -math.inf)
+    for gutter in _gutters(pieces, prices_lead=prices_lead) if depth else ():
+        bands = [
+            (band, _parts(band, gutter) and (prices_lead or not _begins_with_prices(band, gutter)))
+            for band in _bands(rows, gutter)
+        ]
         parted = sum(len(row) for band, parts in bands if parts for row in band)
         if parted > best[0]:
             best = parted, gutter, [([p for row in band for p in row], cut) for band, cut in bands]
@@ -137,21 +159,22 @@ def _columns(pieces: list[Piece], depth: int) -> Iterator[list[Piece]]:
         uncut = []
 
 
-def _gutters(rows: list[list[Piece]]) -> list[float]:
+def _gutters(pieces: list[Piece], *, prices_lead: bool) -> list[float]:
     """Just left of where names begin, or of where prices do on a page that has them first."""
-    priced = [row for row in rows if _has_price(row) and len(row) > 1]
-    prices_lead = sum(r[0].is_priced and not r[0].is_wordy for r in priced) > 0.8 * len(priced)
-    edges = Counter(
+    edges = {
         math.floor(piece.left - 0.1 * piece.size)
-        for row in rows
-        for piece in row
+        for piece in pieces
         if (
             piece.is_priced
             if prices_lead
             else piece.is_wordy or wording.NUMBER.fullmatch(piece.text)
         )
-    )
-    return sorted(edge for edge, _ in edges.most_common(MOST_GUTTERS))
+    }
+    lefts, rights = sorted(p.left for p in pieces), sorted(p.right for p in pieces)
+    crossings = {
+        x: bisect_right(lefts, x) - bisect_right(rights, x) for x in edges if x > rights[0]
+    }
+    return sorted(sorted(crossings, key=lambda x: (crossings[x], x))[:MOST_GUTTERS])
 
 
 def _bands(rows: list[list[Piece]], gutter: float) -> Iterator[list[list[Piece]]]:
@@ -169,7 +192,7 @@ def _bands(rows: list[list[Piece]], gutter: float) -> Iterator[list[list[Piece]]
 def _parts(band: list[list[Piece]], gutter: float) -> bool:
     """Whether each side stands on its own. Names do not, if their prices are on the other."""
     prices, names = [0, 0], [0, 0]
-    torn = shared = 0
+    shared = 0
     for row in band:
         at = bisect_right(row, gutter, key=lambda piece: piece.left)
         left, right = row[:at], row[at:]
@@ -178,16 +201,31 @@ def _parts(band: list[list[Piece]], gutter: float) -> bool:
         for side, pieces in enumerate((left, right)):
             prices[side] += _has_price(pieces)
             names[side] += any(piece.is_wordy for piece in pieces)
-        if left and _has_price(right):
-            shared += 1
-            torn += right[0].is_priced and not right[0].is_wordy and not left[0].is_priced
+        shared += bool(left) and _has_price(right)
     if not all(names):
         return False
     if all(prices):
-        return torn <= prices[1] / 2 or names[1] >= prices[1] * 0.7
+        return True
     if prices[1]:
-        return names[1] >= prices[1] > 2 * shared
+        return names[1] >= prices[1] > 2 * shared and not _has_only_headings(band, gutter)
     return min(names) > 2 and not (prices[0] and names[0] < prices[0])
+
+
+def _begins_with_prices(band: list[list[Piece]], gutter: float) -> bool:
+    """Whether, right of the gutter, a column of prices stands before all names."""
+    right = [piece for row in band for piece in row if piece.left >= gutter]
+    largest = 1.15 * median(piece.size for piece in right)
+    names = sorted(piece.left for piece in right if piece.is_wordy and piece.size <= largest)
+    start = names[len(names) // 8] if names else math.inf
+    ends = [piece.right for piece in right if _is_price(piece)]
+    return sum(end < start for end in ends) > len(ends) / 8
+
+
+def _has_only_headings(band: list[list[Piece]], gutter: float) -> bool:
+    """Headings in the margin belong among the dishes beside them."""
+    pieces = [piece for row in band for piece in row]
+    usual = median(piece.size for piece in pieces if piece.left >= gutter)
+    return all(piece.size > 1.15 * usual for piece in pieces if piece.left < gutter)
 
 
 def _with_stray_prices(rows: Sequence[list[Piece]]) -> list[list[Piece]]:
@@ -195,7 +233,7 @@ def _with_stray_prices(rows: Sequence[list[Piece]]) -> list[list[Piece]]:
     joined: list[list[Piece]] = []
     for index, row in enumerate(rows):
         below = rows[index + 1] if index + 1 < len(rows) else None
-        if below and all(piece.is_priced and not piece.is_wordy for piece in row):
+        if below and all(map(_is_price, row)):
             above = joined[-1] if joined else None
             up = row[0].y - above[0].y if above and not _has_price(above) else math.inf
             down = below[0].y - row[0].y

@@ -200,16 +200,17 @@ def _absorbed(runs: list[Run], run: Run, element: Element, spaced: bool) -> bool
     text = run.text
     if last.column != run.column:
         return False
+    is_initial = len(last.text) == 1 and last.text.isupper() and text[0].islower()
     if rest := rest_of_price(last.text, text, raised=element.is_raised):
         last.text += rest
     elif element.is_raised:
         return True
-    elif last.look != run.look:
+    elif last.look != run.look and not (is_initial and not spaced):
         return False
     elif spaced:
         last.text += f" {text}"
     elif text[0].islower() or not (text[0].isalnum() or last.text[-1].isalnum()):
-        last.text += text
+        last.text, last.look = last.text + text, run.look
     else:
         return False
     return True

@@ -20,7 +20,7 @@ LONGEST_QUALIFIER = 16
 LONGEST_ADDITION = 32
 LONGEST_SENTENCE = 70
 WORDS_OF_A_KIND = 6
-LINES_BELOW = 3
+LINES_BELOW = 2
 
 
 @dataclass(slots=True)
@@ -55,9 +55,9 @@ def _dishes(tokens: list[Token]) -> Iterator[Dish]:
     for entry, following in zip(entries, [*entries[1:], None], strict=False):
         if sections.advance(entry):
             base = heading = sections.innermost
-        columns.advance(entry)
         if entry.name is None or len(entry.prices) > MOST_SIZES:
             continue
+        columns.advance(entry)
         name, details = _full_name(entry, entry.name)
         if len(name) > LONGEST_NAME or wording.NO_DISH.search(name):
             continue
@@ -71,7 +71,8 @@ def _dishes(tokens: list[Token]) -> Iterator[Dish]:
         section = sections.current
         if section and wording.NO_DISHES_BELOW.search(section):
             continue
-        details += _loose_description(entry, following, sections)
+        if not any(token.kind is Kind.WORDS for token in details):
+            details += _loose_description(entry, following, sections)
         lines = [token.run.line for token in (entry.name, *entry.figures, *details)]
         items = [
             Item(name, price.amount, price.currency or currency, size, section)
@@ -85,11 +86,21 @@ def _full_name(entry: Entry, name: Token) -> tuple[str, list[Token]]:
     """A name often goes on in lighter type: "**Döner** im Brot". Also gives what follows it."""
     around = [*entry.before, *entry.after]
     details = around[around.index(name) + 1 :]
-    if details and (details[0] in entry.before) == (name in entry.before):
-        more = details[0]
-        if more.kind is Kind.WORDS and more.run.line == name.run.line and _goes_on(name, more):
+    if details and (more := details[0]).kind is Kind.WORDS:
+        if more.run.line == name.run.line:
+            belongs = (more in entry.before) == (name in entry.before) and _goes_on(name, more)
+        else:
+            belongs = more in entry.card and _is_wrapped(name, more)
+        if belongs:
             return f"{name.text} {more.text}", details[1:]
     return name.text, details
+
+
+def _is_wrapped(name: Token, more: Token) -> bool:
+    look, text = more.run.look, more.text
+    is_short = len(text) <= LONGEST_ADDITION and "," not in text
+    is_next = more.run.line == name.run.line + 1 and not more.numbered
+    return look.style == name.run.look.style and look.emphasis >= 2 and is_next and is_short
 
 
 def _goes_on(name: Token, more: Token) -> bool:
@@ -107,7 +118,7 @@ def _goes_on(name: Token, more: Token) -> bool:
 def _loose_description(entry: Entry, following: Entry | None, sections: Sections) -> list[Token]:
     """The lines below a dish that no markup ties to it."""
     next_name = following.name if following else None
-    below = [] if entry.after else entry.below[:LINES_BELOW]
+    below = entry.below[:LINES_BELOW]
     return list(takewhile(lambda t: t is not next_name and not sections.is_heading(t), below))
 
 

@@ -20,7 +20,8 @@ LONGEST_SIDE = 2400
 LEAST_CONFIDENCE = 0.75
 """A misread digit is a wrong price, which is worse than none."""
 RAISED_CODES = re.compile(
-    r"""(?: (?<=[^\W\d]{3}) | (?<=\)) ) (?!\d{1,2}[,.]\d[05](?![\w,])|\d[\d,.]*\ ?(?:c?[lm]|€)\b|\d+€)
+    r"""(?: (?<=[^\W\d]{3}) | (?<=\)) )
+        (?!\d{1,2}[,.]\d[05](?![\w,])|\d[\d,.]*\ ?(?:c?[lm]|€)\b|\d+€)
         (?: [\d{] | \ \d[,.]\d[,.] | [a-n][,.][a-n\d](?![a-z]{2}|,?\d[05]\b) ) \S*?
         (?= \ | $ | mit\b | nur\b | im\b )""",
     re.VERBOSE,

@@ -23,13 +23,14 @@ CURRENCY = "(?i:{})".format(
     )
 )
 AMOUNT = re.compile(
-    r"""(?<!\d)(?<!\d[,.:])
+    r"""(?=[0-9,])(?<!\d)(?<!\d[,.:])
     (?: (?P<units>\d{1,3}) (?: (?P<point>[,.'’€]|,\ (?=\d[05]\ ?€)|\ ,)
                                (?: (?P<cents>\d\d?) | (?P<dash>[-–—]{1,2}) ) )?
       | (?<![\w,.)]),(?P<only_cents>\d\d) )
     (?![,.:]?\d)""",
     re.VERBOSE,
 )
+DIGIT = re.compile(r"[0-9]")
 SIGN_BEFORE = re.compile(rf"({CURRENCY}) ?$")
 SIGN_AFTER = re.compile(rf" ?({CURRENCY})")
 HINT = re.compile(r"[€£$₺]|[,.](?:\d\d(?!\d|\.\d)|[-–—])|\d ?(?:E[Uu]|CHF|TL|zł|Kč|[DSN][KEO]K)")
@@ -71,13 +72,15 @@ def may_have_prices(text: str) -> bool:
 
 def find_prices(text: str, *, expected: bool = False) -> Iterator[Price]:
     """`expected` says that markup calls the text a price, so that a plain `7` is one."""
+    if not DIGIT.search(text):
+        return
     taken = 0
     for match in AMOUNT.finditer(text):
         start, end = match.span()
         before = SIGN_BEFORE.search(text, max(taken, start - 6), start)
         after = SIGN_AFTER.match(text, end)
         cents = match["cents"] or match["only_cents"] or ""
-        if after and not cents and not match["dash"] and _starts_next_price(text, after):
+        if after and _starts_next_price(text, after):
             after = None  # In "Menü 2 € 7,50" the sign belongs to the second number.
         if before:
             sign, start = before[1], before.start()
@@ -99,7 +102,10 @@ def find_prices(text: str, *, expected: bool = False) -> Iterator[Price]:
 
 def _starts_next_price(text: str, sign: re.Match[str]) -> bool:
     following = AMOUNT.match(text, sign.end() + text.startswith(" ", sign.end()))
-    return bool(following and following["cents"] and not SIGN_AFTER.match(text, following.end()))
+    if following is None or SIGN_AFTER.match(text, following.end()):
+        return False
+    is_last = following.end() == len(text) and len(following["cents"] or "") == 2
+    return is_last or _is_bare_price(text, following)
 
 
 def _is_bare_price(text: str, match: re.Match[str]) -> bool:

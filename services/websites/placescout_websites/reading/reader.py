@@ -15,6 +15,8 @@ OCR_MODULES = ("rapidocr", "onnxruntime")
 
 ORDINARY_BYTES = {"html": 250_000, "text": 30_000}
 ORDINARY_TAGS = 6000
+ORDINARY_MARKS = 6000
+PRICE_MARKS = b",", b".", b"$", "€".encode(), b"&euro"
 ORDINARY_COPIES = 100_000_000
 BYTES_A_NODE = 200
 FORMATTING = re.compile(
@@ -66,7 +68,7 @@ def _is_ordinary(document: Document) -> bool:
     if len(data) > ORDINARY_BYTES.get(document.format, -1) or b"\0" in data:
         return False
     tags = data.count(b"<")
-    if tags > ORDINARY_TAGS:
+    if tags > ORDINARY_TAGS or sum(map(data.count, PRICE_MARKS)) > ORDINARY_MARKS:
         return False
     # HTML's rules copy each formatting element that is left open into every later paragraph.
     sizes = [(match[1], len(match[0]) + BYTES_A_NODE) for match in FORMATTING.finditer(data)]

@@ -9,11 +9,11 @@ from placescout_websites.reading import doener
 from placescout_websites.reading.doener import Fit
 from placescout_websites.reading.parsed import Item
 from placescout_websites.reading.spelling import words_of
+from placescout_websites.reading.wording import STARTING_PRICE
 
 NEAR = 12
 DIAMETER = re.compile(r"(?<![\dx×])(?<![x×] )(\d\d) ?cm|[ø⌀∅] ?(\d\d)\b(?! ?[x×])", re.IGNORECASE)
 NORMAL_DIAMETER, DIAMETER_LEEWAY = 30, 4
-STARTING_PRICE = {"ab", "from", "desde"}
 
 
 def reference_item(items: Sequence[Item], dish: str) -> Item | NoPrice:

@@ -118,15 +118,15 @@ def _words(text: str, run: Run) -> Iterator[Token]:
 @lru_cache(4096)
 def _classified(text: str) -> tuple[tuple[Kind, str, bool], ...]:
     text = text.strip(wording.EDGES.replace(".", ""))
-    if sizes := wording.sizes_in(wording.PRICE_HEADER.sub("", text).strip()):
+    if wording.MAY_BE_SIZES.match(text) and (
+        sizes := wording.sizes_in(wording.PRICE_HEADER.sub("", text).strip())
+    ):
         return tuple((Kind.SIZE, wording.tidy(size), False) for size in sizes)
     if wording.CODES.fullmatch(text):
         return ()
     text, numbered = wording.without_number(text)
-    text = wording.LEAD_IN.sub("", wording.tidy(text)).rstrip(wording.EDGES)
-    tail: tuple[tuple[Kind, str, bool], ...] = ()
-    if starting := wording.FROM.search(text):
-        text, tail = text[: starting.start()], ((Kind.SIZE, starting[1].lower(), False),)
+    text, starting = wording.without_lead_in(wording.tidy(text))
+    tail = ((Kind.SIZE, starting, False),) if starting else ()
     if not wording.LETTERS.search(text) or wording.FILLER.fullmatch(text):
         return tail
     is_size = not numbered and wording.SIZE.fullmatch(text)

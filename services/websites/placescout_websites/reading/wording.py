@@ -14,11 +14,12 @@ SIZE_WORD = r"""(?: klein(?:e[rs]?)? | mittel | normal(?:e[rs]?)? | gro(?:ß|ss)
     | kl\.? | gr\.?
     | norm\. | mini | midi | maxi | jumbo | mega | x{1,3}l | familien?(?:-?pizza)? | family
     | party(?:-?pizza|blech)? | single | standard | small | medium | large | regular | big | grande
-    | pequeñ[oa] | median[oa] | piccol[ao] | küçük | büyük | orta )"""
+    | pequeñ[oa] | median[oa] | piccol[ao] | (?:als\ |im\ )?menü | einzeln | küçük | büyük | orta )"""
 VESSEL = r"""(?: glass? | flasche | fl\. | dose | tasse | kännchen | karaffe | becher | pott
     | portion | \d{1,2}\ ?(?:stück|stk\.?|st\.|er|pcs\.?|uds\.?) | stück | stk\.? )"""
 ONE_SIZE = rf"(?:{MEASURE}|(?:{SIZE_WORD}|{VESSEL})(?![^\W\d]))"
 SIZE = _pattern(rf"(?:\(?{ONE_SIZE}\)?[ ,:–-]{{0,3}}){{1,3}}|(?-i:[SML])")
+MAY_BE_SIZES = _pattern(rf"\(?(?:{ONE_SIZE}|[sml]\b|preis|price|€)")
 NEXT_SIZE = _pattern(rf"(?<![\w,.])(?:{SIZE_WORD}(?![^\W\d])(?:\ \(?{MEASURE}\)?)?|{MEASURE})")
 LAST_SIZE = _pattern(rf"(?<=[ ,:(])(?:\(?{ONE_SIZE}\)?\ ?){{1,2}}$")
 LAST_SIZES = _pattern(rf"\ \(?{ONE_SIZE}(?:\ ?[/|]\ ?{ONE_SIZE}){{1,4}}\)?$")
@@ -40,27 +41,28 @@ COUNTED = _pattern(r"stück|stk|st\.|x\ |(?-i:[a-zäöü])|(?:kugeln?|pizzen|jah
 EDGES = " .…·•|:;,/\\_=~>→-–—"
 LEADERS = re.compile(r"(?:[.…·_-] ?){3,}|…")
 ORNAMENTS = re.compile("[\u2190-\u21ff\u2500-\u2bff\ue000-\uf8ff\ufe0f\u200d\U0001f000-\U0001faff]")
+ONLY_WORDS = re.compile(r"(?:[A-Za-zÀ-ÿ]{2,}+[ ,.&/-]{0,3}+)*+")
 LETTERS = re.compile(r"[^\W\d_]{2}")
 
 FILLER = _pattern(
-    r"""(?: (?:einzel)?preise?(?:\ in)? | prices? | nur | je | jetzt(?:\ nur)? | für | neu | new | top
+    r"""(?: (?:einzel)?preise?(?:\ in)? | prices? | nur | je | jetzt(?:\ nur)? | für
+    | neu | new | top
     | tipp | hit | beliebt | bestseller | top.?seller | empfehlung | scharf | pikant | halal | oder
     | (?:jetzt\ |online\ )?bestellen | (?:in\ den|zum)\ warenkorb.* | hinzufügen | (?:aus)?wählen
     | add\ to\ cart | order(?:\ now)? | details | mehr(?:\ erfahren)? | (?:produkt)?infos? | euro?
     | (?:inkl|zzgl)\.?\ .{0,12}(?:mwst|pfand).* | (?:allergene|zusatzstoffe|enthält)\b.*
     | ca | (?:ca\.\ ?)?[\d,.]*\ ?(?:vol\.?\ ?%|%\ ?(?:vol\.?)?|kcal) )!?"""
 )
-LEAD_IN = _pattern(
-    r"(?:(?:^|\ )(?:statt\ \S+(?:\ €)?|für|nur|je|jetzt|preis|schon|zum\ preis\ von|only|for|à):?)+$"
-)
-FROM = _pattern(r"(?:^|\ )(ab|from|desde)$")
+OLD_PRICE = re.compile(r"statt (?:€ ?)?[\d,.-]+ ?€? ?")
+LEAD_INS = frozenset({"für", "nur", "je", "jetzt", "preis", "zum", "schon", "only", "for", "à"})
+STARTING_PRICE = frozenset({"ab", "from", "desde"})
 GOES_ON = _pattern(
     r"(?:mit|m\.|im|in|als|ohne|und|dazu|auf|an|vom|wahlweise|with|con)(?:\ |(?<=\.))"
 )
 FILLING = _pattern(
     r"(?:hähnchen|huhn|hühner|chicken|kalbs?|lamm|puten?|rind|schweine?|ente|tofu)(?:fleisch)?"
 )
-DESCRIBES = _pattern(r"\b(?:und|mit|oder|and|with|con|y)\b|,")
+JOINS = _pattern(r"\b(?:und|mit|oder|and|with|con|y)\b")
 PRICE_HEADER = _pattern(r"\(?(?:\bin\ )?(?:€|\beuro?\b)\)?|\b(?:\w*preise?|prices?|betrag)\b")
 
 DAY = r"(?:montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag|feiertag)[se]?"
@@ -69,25 +71,28 @@ NO_DISH = _pattern(
     | anfahrt | \bumkreis | \d\ ?km\b | \b\d{{5}}\b | gebühr | ^\w{{0,9}}pfand | aufpreis | zuschlag
     | aufschlag | summe\b | ^gesamt(?:preis|betrag)?$ | \b(?:sub)?total$ | warenkorb | gutschein
     | rabatt | trinkgeld | öffnungszeit | geöffnet | \buhr$ | ^tel(?:efon)?\b | ^fax\b | bewertung
-    | \bsterne\b | \brating | \bmwst | stammkapital | kostenlos | frei\ haus | bestellung | kartenzahl
+    | \bsterne\b | \brating | \bmwst | stammkapital | kostenlos | frei\ haus
+    | bestellung | kartenzahl
     | (?:einzel|doppel|bett)zimmer | übernachtung | eintritt | stundenlohn | verpackung
     | \bdelivery\b | minimum\ order | ^(?:{DAY}|mo|di|mi|do|fr|sa|so|täglich|bis|und|[\W\d])+$
     | \b(?:wir|sie|du|ihr|ich|kostet|kosten|beträgt|ist|sind|gibt|erhalten|we|you)\b(?!'|’)"""
 )
 NO_DISHES_BELOW = _pattern(
-    r"(?:mindestbestell|liefer(?:geb|kost|zone)|warenkorb|öffnungszeit|gutschein|zimmerpreis)[^›]*$"
+    r"(?:mindestbestell|liefer(?:geb|kost|zone)|gutschein|zimmerpreis)[^›]*$"
 )
 COLUMN_LABEL = _pattern(
     r"item|name|artikel|gerichte?|bezeichnung|beschreibung|zutaten|nr|größe|.*€.*"
 )
 NO_SECTION = _pattern(
     r"(?:unsere?\ |die\ |our\ )?(?:speise(?:karte|n)|men[uü](?:karte)?|karte|preisliste|gerichte?)"
+    r"|unser\ (?:speisen?)?angebot"
 )
 
 
 def tidy(text: str) -> str:
     """Without codes for additives, dot leaders, emoji and stray punctuation."""
-    text = LEADERS.sub(" ", ORNAMENTS.sub("", CODES_IN_NAME.sub("", text)))
+    if not ONLY_WORDS.fullmatch(text):
+        text = LEADERS.sub(" ", ORNAMENTS.sub("", CODES_IN_NAME.sub("", text)))
     text = " ".join(text.split()).lstrip(f"{EDGES})]").rstrip(f"{EDGES}([")
     return text[1:-1] if text[:1] + text[-1:] == "()" and text.count("(") == 1 else text
 
@@ -100,6 +105,15 @@ def without_number(text: str) -> tuple[str, bool]:
     if number[0].strip().isdigit() and COUNTED.match(text, number.end()):
         return text, False
     return text[number.end() :], True
+
+
+def without_lead_in(text: str) -> tuple[str, str | None]:
+    """Takes "jetzt nur" or "statt 9 €" off the end. Also gives the "ab" of a starting price."""
+    words, starting = OLD_PRICE.sub("", text).split(), None
+    while words and (last := words[-1].lower().rstrip(":")) in LEAD_INS | STARTING_PRICE:
+        starting = last if last in STARTING_PRICE else starting
+        words.pop()
+    return " ".join(words).rstrip(EDGES), starting
 
 
 def sizes_in(text: str) -> list[str]:
