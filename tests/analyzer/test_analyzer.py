@@ -8,6 +8,7 @@ from placescout_analyzer import dead_letters
 from placescout_analyzer.analyzer import WASTED_CALLS_TOLERATED
 from placescout_analyzer.attempts import CLAIM_TIME, Attempt, with_attempt
 from placescout_common.errors import BadInput, Outage, Paused
+from placescout_common.place import Pipeline
 from placescout_common.sources import GOOGLE
 from tests.analyzer.office import KEY, price, shop
 
@@ -46,7 +47,8 @@ async def test_no_more_calls_are_under_way_than_the_setting_allows(make_office):
 async def test_a_change_during_the_call_is_kept_and_then_written_up(office):
     await office.add(shop())
     draining = await held_call(office)
-    await office.places.assign(["a"], reference_price=price(9), email="a@b.de")
+    changes = {"reference_price": price(9), "email": "a@b.de", "pipeline": Pipeline(revision=2)}
+    await office.places.assign(["a"], **changes)
     office.chat.gate.set()
     assert await draining == 2
     assert (await office.places.get("a")).email == "a@b.de"
@@ -180,14 +182,15 @@ async def test_trouble_empties_the_queue_loses_no_shop_and_tells_no_key(office, 
     assert await office.drain(await office.restart()) == 20
 
 
-async def test_after_an_outage_one_shop_probes_and_then_the_rest_follow(office):
+@pytest.mark.parametrize("status", [500, 402])
+async def test_after_trouble_one_shop_probes_and_then_the_rest_follow(office, status):
     await office.add(*shops(5))
-    office.chat.always = 500
+    office.chat.always = status
     await office.drain()
     await office.service.sweep_if_due()
     await office.service.show_presence()
     assert await office.queue.is_empty()
-    assert "500" in office.health.problems["analyzer-endpoint"]
+    assert str(status) in office.health.problems["analyzer-endpoint"]
     office.chat.always = None
     office.clock.advance(minutes=2)
     await office.service.sweep_if_due()

@@ -43,6 +43,7 @@ def test_a_price_passes_only_if_it_is_among_the_facts(spelling, right):
     [
         "Döner für 7 Euro.",
         "Döner for $7.50.",
+        "Preis:9 €",
         "Zwischen 5 und 7,50 €.",
         "From €2–9.",
         "Ayran für 90 Cent.",

@@ -1,5 +1,6 @@
 """Counts a paid service's calls in the ledger, for all processes and directories that share it."""
 
+import asyncio
 from collections.abc import Callable
 from copy import copy
 from datetime import UTC
@@ -29,6 +30,7 @@ class MonthlyCap:
         self._months = months
         self._limit = limit
         self._clock = clock
+        self._writing = asyncio.Lock()
 
     @classmethod
     async def open(cls, ledger: Backend, limit: Limit, clock: Clock) -> "MonthlyCap":
@@ -78,5 +80,7 @@ class MonthlyCap:
         return month
 
     async def _change(self, month_id: str, change: Callable[[Month], Month]) -> Month:
-        written = await self._months.upsert([month_id], lambda key, m: change(m or Month(id=key)))
+        # In turn, since of many writers to one document all but one would have to start over.
+        async with self._writing:
+            written = await self._months.upsert([month_id], lambda k, m: change(m or Month(id=k)))
         return written[month_id]

@@ -35,11 +35,13 @@ from placescout_common.worker import Poison
 WASTED_CALLS_TOLERATED = 5 * MOST_TRIES
 MOST_STEPS = 10
 """For one message. A shop that changes faster than it is written up is left to the next sweep."""
-SAVE_PATIENCE_SECONDS = 3600
 WRITTEN, GIVEN_UP, DEFERRED = "written", "given_up", "deferred"
 
 SHOPS = Counter("analyzer_shops", "Shops' messages by what came of them", ["outcome"])
 REJECTIONS = Counter("analyzer_rejected_replies", "Replies that were refused, cut off or invalid")
+
+patiently = stamina.retry(on=(Failure, OSError), attempts=None, timeout=3600)
+"""For storing a reply: it is paid for, so it waits in memory for the store to come back."""
 
 log = structlog.get_logger()
 
@@ -91,16 +93,15 @@ class Analyzer:
         return write_up, list(jpegs)
 
     async def _write_up(self, place_id: str) -> None:
-        """It looks once more after writing, as other messages for the shop have been dropped."""
-        is_written = False
         for _ in range(MOST_STEPS):
             job = DEFERRED if self.halt.is_on else await self._next_job(place_id)
             if isinstance(job, str):
-                if not is_written:
-                    self._count(job)
+                self._count(job)
                 return
-            if await self._claim(job):
-                is_written |= await self._try(job)
+            written = await self._try(job) if await self._claim(job) else None
+            # The message for a change during the call has been dropped as a repeat.
+            if written and written.pipeline.revision == job.place.pipeline.revision:
+                return
 
     async def _next_job(self, place_id: str) -> _Job | Need:
         if (place := await self._places.get(place_id)) is None:
@@ -129,19 +130,20 @@ class Analyzer:
             )
         )
 
-    async def _try(self, job: _Job) -> bool:
+    async def _try(self, job: _Job) -> Place | None:
+        """Gives the shop with its new analysis, if it has one."""
         tries = job.attempt.tries
         try:
             self._fuse.check()
             async with self._keeping_claim(job):
-                await self._save(job, *await self.write(job.brief, job.attempt.fault))
+                written = await self._save(job, *await self.write(job.brief, job.attempt.fault))
         except Rejected as rejected:
             await self._note_rejection(job, rejected)
-            return False
+            return None
         except Failure as trouble:
             self.halt.begin(trouble)
             await self._release(job, tries=tries - 1)
-            return False
+            return None
         except BaseException as error:
             with suppress(Failure):  # To be stopped is not the shop's fault.
                 await self._release(job, tries=tries - isinstance(error, asyncio.CancelledError))
@@ -149,7 +151,7 @@ class Analyzer:
         self._fuse.paid_off()
         self.halt.end()
         self._count(WRITTEN)
-        return True
+        return written
 
     async def _note_rejection(self, job: _Job, rejected: Rejected) -> None:
         REJECTIONS.inc()
@@ -160,7 +162,7 @@ class Analyzer:
         if tries >= MOST_TRIES:
             raise Poison(f"No usable reply. {rejected}")
 
-    async def _save(self, job: _Job, write_up: WriteUp, photo_ids: list[str]) -> None:
+    async def _save(self, job: _Job, write_up: WriteUp, photo_ids: list[str]) -> Place | None:
         analysis = Analysis(
             format="placescout/1",
             **dict(write_up),
@@ -176,12 +178,8 @@ class Analyzer:
                 place.ai_analysis = analysis
             return with_attempt(place, None)
 
-        # The reply is paid for, so it waits here for the store to come back.
-        async for attempt in stamina.retry_context(
-            on=(Failure, OSError), attempts=None, timeout=SAVE_PATIENCE_SECONDS
-        ):
-            with attempt:
-                await self._places.update([job.place.id], store)
+        written = await patiently(self._places.update)([job.place.id], store)
+        return written.get(job.place.id)
 
     @asynccontextmanager
     async def _keeping_claim(self, job: _Job) -> AsyncIterator[None]:

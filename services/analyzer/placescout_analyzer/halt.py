@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import structlog
 
+from placescout_analyzer.replies import NoCredit
 from placescout_common.clock import NEVER, Clock
 from placescout_common.errors import Failure, Paused
 
@@ -24,12 +25,17 @@ class Halt:
     def is_on(self) -> bool:
         return self._clock() < self.until
 
+    @property
+    def is_our_own(self) -> bool:
+        """For the cap or a pause. The ledger says when those end, with no need for a call."""
+        return _is_our_own(self.trouble)
+
     def begin(self, trouble: Failure) -> None:
-        """For as long again as the trouble has lasted. To see if a pause is over costs nothing."""
+        """For as long again as the endpoint's trouble has lasted."""
         if self.is_on:
             return
         now = self._clock()
-        if self.trouble is None or isinstance(trouble, Paused):
+        if self.trouble is None or _is_our_own(trouble):
             self._since = now
         if str(trouble) != str(self.trouble):
             log.warning("analyzer.halted", cause=str(trouble))
@@ -40,3 +46,7 @@ class Halt:
         """A call that was under way when the halt began does not end it."""
         if not self.is_on:
             self.trouble = None
+
+
+def _is_our_own(trouble: Failure | None) -> bool:
+    return isinstance(trouble, Paused) and not isinstance(trouble, NoCredit)

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 CURRENCIES = {
@@ -23,7 +24,7 @@ _NO_CENTS = r"[.,][-–—]{1,2}(?!\d)"
 _UNIT = r"\s?(?:uhr|[ap]\.?m|h|k?m|m?l|liter|litres?|k?g|cm|%|sterne?n?|stars?)(?!\w)"
 _RANGE = r"\s?(?:[-–—/]|bis|to|und|and|oder|or)\s?"
 _PRICE = re.compile(
-    rf"""(?<![\d.,:])(?:
+    rf"""(?=\d)(?<!\d)(?<!\d[.,:])(?:
         (?P<euros>\d+)\s?(?P<between>{_SIGN})\s?(?P<cents>\d\d)
             (?![.,:]?\d|{_UNIT}|\s?{_SIGN})(?:\s?cents?\b)?
         | (?:(?P<low>{_NUMBER}){_RANGE})?
@@ -31,7 +32,7 @@ _PRICE = re.compile(
         | (?P<only_cents>\d+)[\s-]?(?:cents?|ct|pence|rappen)\b
         | (?P<bare>{_WHOLE}(?={_NO_CENTS})
             | {_WHOLE}[.,]\d\d(?![.,]?\d|(?:{_RANGE}{_NUMBER})?{_UNIT}))
-    ) | (?P<before>{_SIGN})\s?(?P<signed>{_NUMBER})
+    ) | (?=\S{{1,7}}\s?\d)(?P<before>{_SIGN})\s?(?P<signed>{_NUMBER})
         (?:[-–—](?P<high>{_NUMBER})(?![\d:]|{_UNIT}))?""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -80,6 +81,7 @@ def _amount(number: str) -> Decimal:
     return Decimal(f"{''.join(whole)}{'.' if whole and len(last) < 3 else ''}{last}")
 
 
+@lru_cache(maxsize=256)
 def _currency(sign: str) -> str | None:
     codes = (code for code, names in CURRENCIES.items() if re.fullmatch(names, sign, re.IGNORECASE))
     return next(codes, None)

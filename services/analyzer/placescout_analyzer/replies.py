@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
+from placescout_catalog.placeholders.templates import printable
 from placescout_common.analysis import WriteUp
 from placescout_common.errors import BadInput, Outage, Paused
 
@@ -25,6 +26,10 @@ class Unfit(Rejected):
 
 
 class Throttled(Outage):
+    pass
+
+
+class NoCredit(Paused):
     pass
 
 
@@ -53,7 +58,7 @@ class Completion(BaseModel):
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    return " ".join(printable(text).split())
 
 
 _Line = Annotated[str, AfterValidator(_one_line)]
@@ -102,7 +107,7 @@ def read_refusal(status: int, body: bytes, key: str | None) -> Exception:
     text = body.decode(errors="replace")
     said = f"The endpoint answers {status}: {_said(_message_in(text), key) or 'nothing'}"
     if status == 402 or "insufficient_quota" in text:
-        return Paused(f"The account has no credit left. {said}")
+        return NoCredit(f"The account has no credit left. {said}")
     if status == 429:
         return Throttled(said)
     if status >= 500 or status == 408:

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import structlog
 
-from placescout_analyzer.analyzer import Analyzer
+from placescout_analyzer.analyzer import Analyzer, patiently
 from placescout_analyzer.attempts import CLAIM_TIME
 from placescout_analyzer.needs import Need
 from placescout_analyzer.replies import Rejected
@@ -66,7 +66,7 @@ class Service:
     async def show_presence(self) -> None:
         now, trouble = self._clock(), self.analyzer.halt.trouble
         problem = str(trouble) if trouble else None
-        self._health.report(ENDPOINT, None if isinstance(trouble, Paused) else problem)
+        self._health.report(ENDPOINT, None if self.analyzer.halt.is_our_own else problem)
         if now - self._beat_at >= HEARTBEAT:
             presence = Presence(
                 author=self.analyzer.author, until=now + 3 * HEARTBEAT, problem=problem
@@ -77,7 +77,8 @@ class Service:
     async def run_trials(self) -> None:
         for trial in await self._trials.waiting(self._clock()):
             if await self._trials.take(trial):
-                await self._trials.finish(trial, self.analyzer.author, await self._try(trial))
+                result = await self._try(trial)
+                await patiently(self._trials.finish)(trial, self.analyzer.author, result)
 
     async def sweep_if_due(self) -> None:
         """Only on an empty queue, so that no shop is named twice."""
@@ -96,7 +97,7 @@ class Service:
 
     async def _sweep(self) -> None:
         analyzer, halt = self.analyzer, self.analyzer.halt
-        if isinstance(halt.trouble, Paused):
+        if halt.is_our_own:
             try:
                 await analyzer.chat.cap.open_month()
             except Paused as paused:
@@ -107,7 +108,7 @@ class Service:
         # So a shop that the endpoint chokes on does not always stand before the others.
         random.shuffle(due)
         # After trouble, one shop finds out whether it is over. One past the cap says it is spent.
-        is_probe = halt.trouble is not None and not isinstance(halt.trouble, Paused)
+        is_probe = halt.trouble is not None and not halt.is_our_own
         most = 1 if is_probe else await analyzer.chat.cap.calls_left() + 1
         self._has_leftovers = len(due) > most or bool(needs[Need.BUSY])
         if not due:
@@ -136,7 +137,11 @@ class Service:
         while not stop.is_set():
             try:
                 await duty()
-            except Failure as failure:
+            except (Failure, OSError) as failure:
                 log.warning("analyzer.waiting", cause=str(failure))
-                await sleep_unless(stop, HEARTBEAT.total_seconds())
-            await sleep_unless(stop, POLL_SECONDS)
+            except Exception:  # Other services may share this process.
+                log.exception("analyzer.error")
+            else:
+                await sleep_unless(stop, POLL_SECONDS)
+                continue
+            await sleep_unless(stop, HEARTBEAT.total_seconds())

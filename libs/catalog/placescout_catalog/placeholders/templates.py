@@ -97,10 +97,14 @@ def quoted(value: Value | None) -> str:
     return json.dumps(tame, ensure_ascii=False)
 
 
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def _tame(text: str) -> str:
     if len(text) > MAX_VALUE_LENGTH:  # A dish's price stands at the end.
         text = f"{text[: MAX_VALUE_LENGTH - 31]}…{text[-30:]}"
-    return "".join(char if char.isprintable() else " " for char in text).translate(_MARKERS)
+    return printable(text).translate(_MARKERS)
 
 
 def _suggestion(key: str) -> str:
