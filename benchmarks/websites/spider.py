@@ -10,6 +10,7 @@ import scrapy
 from scrapy.crawler import CrawlerProcess
 
 from placescout_websites.frontier import priority
+from placescout_websites.reading import reference_item
 from placescout_websites.reading.documents import identify, read_document
 
 PAGES_PER_SITE = 12
@@ -35,7 +36,8 @@ class Shops(scrapy.Spider):
     def parse(self, response):
         page = read_document(identify(response.body, "text/html", response.url, None))
         items = [asdict(item) for item in page.items]
-        yield {"url": response.url, "title": page.title, "blocks": page.blocks, "items": items}
+        price = getattr(reference_item(page.items, "Döner"), "price", None) if items else None
+        yield {"url": response.url, "blocks": page.blocks, "items": items, "price": price}
         host = urlsplit(response.url).netloc
         for link in page.links:
             if link.url in self.seen or (parts := urlsplit(link.url)).netloc != host:

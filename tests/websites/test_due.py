@@ -1,9 +1,13 @@
 import asyncio
 from itertools import count
 
+from placescout.sites import serve_websites
+from placescout_common.health import Health
 from placescout_websites.due import send_due
 from tests.places import make_place
+from tests.polling import until
 from tests.rig import take_all
+from tests.websites.hosts import shop_site
 
 
 async def send(town, **later):
@@ -49,3 +53,16 @@ async def test_an_idle_call_costs_the_same_with_many_shops(town):
     few = await idle_steps()
     await add_shops(town, range(10, 1000))
     assert await idle_steps() <= few * 1.1
+
+
+async def test_the_service_takes_what_a_tick_sends_and_gives_up_on_nonsense(town, serve):
+    stop, queue = asyncio.Event(), town.directory.site_queue
+    await town.add("a", (await serve(shop_site())).url)
+    await send(town)
+    await queue.send(["nonsense"])
+    service = asyncio.create_task(serve_websites(town.wiring, Health(), stop))
+    await until(queue.is_empty)
+    stop.set()
+    await service
+    assert await town.price() == 7.5
+    assert [letter.reason[:12] for letter in await queue.dead_letters()] == ["policy_deny:"]

@@ -38,7 +38,7 @@ class WebsiteSettings(BaseModel):
     site_interval: float | None = Field(
         None, alias="PLACESCOUT_WEBSITES_INTERVAL_HOURS", ge=1, le=24 * 365
     )
-    pages_per_site: int = Field(12, alias="PLACESCOUT_PAGES_PER_SITE", ge=0, le=30)
+    pages_per_site: int = Field(12, alias="PLACESCOUT_PAGES_PER_SITE", ge=1, le=30)
     photos_per_site: int = Field(4, alias="PLACESCOUT_PHOTOS_PER_SITE", ge=0, le=10)
     document_bytes: int = Field(
         20_000_000, alias="PLACESCOUT_MAX_DOCUMENT_BYTES", ge=1000, le=50_000_000

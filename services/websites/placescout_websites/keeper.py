@@ -2,6 +2,7 @@
 
 import secrets
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -18,8 +19,8 @@ from placescout_websites.due import follow_place
 from placescout_websites.ingestion import Case, examine, is_current
 from placescout_websites.pictures import candidates
 from placescout_websites.reading import MEDIA_TYPES, Reader
-from placescout_websites.records import Site, Stores
-from placescout_websites.scope import Owner, normalised
+from placescout_websites.records import Known, Site, Stores
+from placescout_websites.scope import Owner, host_of, normalised
 from placescout_websites.shops import Shops
 from placescout_websites.turns import Busy, QuotaSpent
 from placescout_websites.visit import Visit
@@ -78,7 +79,7 @@ class Keeper:
         known = {
             url: one
             for url, one in site.documents.items()
-            if not has_moved or one.kind == "manual" or _is_still_its_own(site, url)
+            if not has_moved or _outlasts_move(site, url, one)
         }
         gone = {
             url: Case(url, one, reason="It is no longer the shop's website.")
@@ -89,7 +90,7 @@ class Keeper:
             site.interval, site.failures, site.unfinished_since = None, 0, None
         site.visited_website, site.problem, site.decisions = site.website, None, []
         photos: dict[str, str] | None = {} if has_moved else None
-        if not (site.website and site.is_tended and self.web.rules.pages):
+        if not (site.website and site.is_tended):
             return gone, photos
         try:
             start = normalised(site.website)
@@ -182,5 +183,12 @@ class Keeper:
                 self.counts["menu_photos"] += case.parsed is not None
 
 
-def _is_still_its_own(site: Site, url: str) -> bool:
-    return site.scope is not None and site.scope.contains(URL(url, encoded=True))
+def _outlasts_move(site: Site, address: str, known: Known) -> bool:
+    """What the new website also has, and what the operator brought from elsewhere."""
+    url = URL(address, encoded=True)
+    if known.kind == "manual" or (site.scope and site.scope.contains(url)):
+        return True
+    with suppress(NotRead):
+        if site.visited_website and host_of(normalised(site.visited_website)) == host_of(url):
+            return False
+    return known.labels is not None

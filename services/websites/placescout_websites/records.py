@@ -1,18 +1,20 @@
 """What the service remembers of each shop's site. No other service reads it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Literal
 
 from placescout_common.clock import NEVER, Timestamp
-from placescout_common.directory import STATE, Directory
+from placescout_common.directory import EVENTS, PLACES, STATE, Directory
 from placescout_common.menu import MENUS, Menu
 from placescout_common.pages import PAGES, Labels, Page
+from placescout_common.place import Event, Place
 from placescout_common.storage.ports import Blobs, Container, Documents
 from placescout_common.storage.table import Model, Record, Table
 from placescout_common.web.decisions import Decision
 from placescout_common.web.problems import Problem
 from placescout_common.web.runs import RAW_PAGES, Runs
+from placescout_websites.batching import batched, batched_queue
 from placescout_websites.delta import digest
 from placescout_websites.reading import Item
 from placescout_websites.scope import Scope
@@ -103,13 +105,20 @@ class Stores:
     @classmethod
     async def open(cls, directory: Directory) -> "Stores":
         backend = directory.backend
-        sites = await backend.documents(SITES)
+        sites, pages, menus, places, events = [
+            batched(await backend.documents(one)) for one in (SITES, PAGES, MENUS, PLACES, EVENTS)
+        ]
         return cls(
-            directory,
+            replace(
+                directory,
+                places=Table(places, Place),
+                events=Table(events, Event),
+                shop_queue=batched_queue(directory.shop_queue),
+            ),
             HandTable(sites, Site),
             Table(sites, Host),
-            HandTable(await backend.documents(PAGES), Page),
-            HandTable(await backend.documents(MENUS), Menu),
+            HandTable(pages, Page),
+            HandTable(menus, Menu),
             await Runs.open(directory),
             await backend.blobs(RAW_PAGES),
             await backend.documents(STATE),

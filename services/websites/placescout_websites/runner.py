@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from yarl import URL
 
+from placescout_common.menu import MAX_ITEMS
 from placescout_common.pages import Labels, PageState
 from placescout_common.place import Place
 from placescout_common.storage.table import where
@@ -65,9 +66,7 @@ class Runner:
         def fail(run: Run) -> Run:
             for origin in run.origins:
                 if origin.state in OPEN:
-                    case = Case(str(origin.options.origin_url), None)
-                    case.fail("store", NotRead(Problem.INTERNAL, reason[:500]))
-                    origin.decision = case.decision(run.id, None)
+                    origin.decision = _failure(run, origin, NotRead(Problem.INTERNAL, reason[:500]))
                     origin.move_to(OriginState.FAILED, self.web.clock())
             run.queued_at = None
             return run
@@ -99,12 +98,13 @@ class Runner:
             for target in targets:
                 await self._examine(target.case, reply, options)
         except NotRead as error:
+            # Only a stored document that is gone leaves something to do: it is retired.
             targets = [t for t in targets if error.problem == Problem.GONE and t.case.old]
-            for case in [target.case for target in targets] or [failed := Case(str(url), None)]:
-                case.fail_to_fetch(error)
             if not targets:
-                origin.decision = _told(failed.decision(run.id, None), options)
+                origin.decision = _told(_failure(run, origin, error), options)
                 return OriginState.FAILED
+            for target in targets:
+                target.case.fail_to_fetch(error)
 
         case = targets[0].case
         origin.decision, origin.raw = case.decision(run.id, None), None
@@ -112,8 +112,11 @@ class Runner:
         is_held = review == "required" and not (reply and case.problem)
         if reply and not options.stores_nothing and (options.snapshot.enabled or is_held):
             await self.stores.raw_pages.put(run.blob(index), reply.body or b"")
-            origin.raw = Received.model_validate(
-                reply._asdict() | {"url": str(reply.url)}, extra="ignore"
+            origin.raw = Received(
+                url=str(reply.url),
+                media_type=reply.media_type,
+                charset=reply.charset,
+                robots_tag=reply.robots_tag,
             )
         if reply and case.problem:
             _told(origin.decision, options)
@@ -175,8 +178,10 @@ class Runner:
         options = origin.options
         if origin.state == OriginState.APPROVED:  # What was reviewed, not what is there now.
             raw, body = origin.raw, await self.stores.raw_pages.get(run.blob(index))
-            if raw is None or body is None:
-                raise NotRead(Problem.GONE, "There is no document.")
+            if raw is None:
+                raise NotRead(Problem.GONE, "It was gone when it was fetched.")
+            if body is None:
+                raise NotRead(Problem.INTERNAL, "The bytes that were held are lost. Ask again.")
             landing = URL(raw.url, encoded=True)
             return Reply(landing, body, raw.media_type, raw.charset, robots_tag=raw.robots_tag)
         try:
@@ -208,9 +213,7 @@ class Runner:
         if reply is None:
             case.reason = "The operator has retired it."
             return
-        labels = Labels(
-            **options.model_dump(mode="json", include=set(Labels.model_fields)),
-        )
+        labels = Labels(**options.model_dump(mode="json", include=set(Labels.model_fields)))
         old = case.old
         is_relabelled = old is not None and (old.labels, old.title) != (labels, options.title)
         anew = options.recompute_delta or is_relabelled
@@ -222,14 +225,17 @@ class Runner:
             if not options.fetch:
                 new.kind = "manual"
             elif case.parsed or new.kind == "manual":
+                # The next visit reads it once more, for its links.
                 new.kind, new.version = "html" if new.kind == "manual" else new.kind, 0
-                # The version makes the next visit read it once more, for its links.
 
     async def _store(self, target: Target, run_id: str, options: Options) -> Decision:
         case, site = target.case, target.site
         if target.place is None or site is None:
             profile = await self.shops.index.write(None, {target.page_id: case}, run_id)
             return _told(case.decision(run_id, profile), options)
+        if case.new:
+            taken = sum(len(one.items) for url, one in site.documents.items() if url != case.url)
+            case.new.items = case.new.items[: max(0, 2 * MAX_ITEMS - taken)]
         others = [url for url in site.withdrawn if url != case.url]
         site.withdrawn = [*others, case.url][-MOST_REQUESTED:] if options.force_retire else others
         [decision] = await self.shops.store(target.place, site, {case.url: case}, run_id)
@@ -237,6 +243,12 @@ class Runner:
             if options.fetch and case.new and str(normalised(site.website or "")) == case.url:
                 await send_now(self.stores, [site.id], self.web.clock())  # The rest of the site.
         return decision
+
+
+def _failure(run: Run, origin: Origin, error: NotRead) -> Decision:
+    case = Case(str(origin.options.origin_url), None)
+    case.fail_to_fetch(error)
+    return case.decision(run.id, None)
 
 
 def _told(decision: Decision, options: Options) -> Decision:

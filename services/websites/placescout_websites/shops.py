@@ -23,6 +23,8 @@ from placescout_websites.ingestion import Case
 from placescout_websites.pictures import show_photos
 from placescout_websites.records import Site, Stores, page_id
 
+MOST_DECISIONS = 150
+
 DOCUMENTS = CounterMetric("websites_documents", "Documents by decision", ["action", "problem"])
 
 log = structlog.get_logger()
@@ -63,7 +65,8 @@ class Shops:
         by_page = {page_id(place.id, url): case for url, case in cases.items()}
         profile = await self.index.write(place.id, by_page, run_id)
         decisions = [case.decision(run_id, profile) for case in cases.values()]
-        site.decisions = [d for d in site.decisions if d.source_url not in cases] + decisions
+        others = [one for one in site.decisions if one.source_url not in cases]
+        site.decisions = (others + decisions)[-MOST_DECISIONS:]
         for url, case in cases.items():
             site.documents.pop(url, None)
             if case.new:

@@ -1,12 +1,9 @@
-"""Tables for many visits at once, whose single reads and writes reach the store together."""
+"""A table that writes records in hand, new ones too, without reading them again first."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from placescout_common.storage.ports import Write
 from placescout_common.storage.table import R, Table, batches
-
-T = TypeVar("T")
 
 
 class HandTable(Table[R]):

@@ -150,7 +150,8 @@ class Visit:
         limits = SITEMAP_LIMITS if case.url in self._sitemaps else self.web.rules.limits
 
         def check(hop: URL) -> None:
-            if not (is_start or hop == url or self.scope.admits_link(hop, self.owner)):
+            is_free = is_start or hop == url or (old and old.labels)
+            if not (is_free or self.scope.admits_link(hop, self.owner)):
                 raise NotRead(Problem.POLICY_DENY, "It redirects away from the shop's site.")
 
         reply = await self.caller.get(url, limits, conditions_of(old), check)
