@@ -47,6 +47,18 @@ async def test_parts_are_found_in_other_pieces(tmp_path):
     await assert_holds_the_shops(path)
 
 
+@pytest.mark.usefixtures("tiny_pieces")
+@pytest.mark.parametrize("form", ["pbf", "pbf,pbf_dense_nodes=false,pbf_compression=none"])
+def test_each_piece_knows_its_first_object(tmp_path, form):
+    path = tmp_path / "copy.osm.pbf"
+    with osmium.SimpleWriter(osmium.io.File(path, form)) as file:
+        osmium.apply(write_extract(tmp_path / "map.osm.pbf", SHOPS, filler=8000), file)
+    *later, _ = pieces_from_the_end(path)
+    assert [piece.first[0] for piece in later] == [2, 1, 1, 0]
+    for piece in later:
+        assert piece.first[1] == next(iter(osmium.FileProcessor(piece.content))).id
+
+
 def point(north, prefix=""):
     return '{0}lat="{1}" {0}lon="{2}"'.format(prefix, *at(north))
 

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from placescout_common.box import Box
 from placescout_common.errors import BadInput, Outage, Paused
+from placescout_crawler.osm.boundary import find_boundary
 from placescout_crawler.osm.overpass import tiles
 from placescout_crawler.osm.source import read_shops
 from placescout_crawler.region import Region
@@ -123,7 +124,7 @@ def test_a_continent_is_sent_to_an_extract():
 
 
 async def test_recorded_replies_read_right(osm, sample_data):
-    names = iter(["overpass_timeout_remark.json", "overpass_fast_food.json"])
+    names = iter(["overpass_timeout_remark.json", *["overpass_fast_food.json"] * 2])
 
     async def reply(_):
         return web.Response(body=(sample_data / "replies" / next(names)).read_bytes())
@@ -136,5 +137,7 @@ async def test_recorded_replies_read_right(osm, sample_data):
         with pytest.raises(Outage, match="timed out"):
             await read_shops(*asked)
         shops = await read_shops(*asked)
+        with pytest.raises(BadInput, match="neither a file nor a boundary"):
+            await find_boundary("Skopje", overpass)
     assert len(shops) == 71
     assert {shop.fields["time_zone"] for shop in shops} == {"Europe/Skopje"}

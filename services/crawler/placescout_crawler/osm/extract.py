@@ -35,7 +35,7 @@ from placescout_crawler.osm.selection import Selection
 
 MARGIN_DEGREES = 0.01
 DAMAGE = (
-    *(OSError, EOFError, RuntimeError, ValueError, IndexError),
+    *(OSError, EOFError, RuntimeError, ValueError, IndexError, TypeError),
     *(zlib.error, osmium.InvalidLocationError),
 )
 
