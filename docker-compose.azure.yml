@@ -25,6 +25,12 @@ x-sql: &sql
 services:
   crawler: *on-emulators
   classifier: *on-emulators
+  api: *on-emulators
+  analyzer: *on-emulators
+  websites:
+    <<: *on-emulators
+    # The Service Bus emulator takes too few connections for every service at once.
+    profiles: [websites]
 
   cosmos:
     image: mcr.microsoft.com/cosmosdb/linux/azure-cosmos-emulator:vnext-EN20260907

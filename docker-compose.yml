@@ -22,6 +22,8 @@ x-service: &service
     PLACESCOUT_DATA_DIR: /data
     PLACESCOUT_LEDGER_DIR: /ledger
     PLACESCOUT_MODEL_DIR: /opt/model
+    PLACESCOUT_HOST: 0.0.0.0
+    PLACESCOUT_PORT: "8000"
     PLACESCOUT_METRICS_HOST: 0.0.0.0
     PLACESCOUT_METRICS_PORT: "9464"
     PLACESCOUT_SIMULATOR_URL: http://simulator:8080
@@ -45,6 +47,29 @@ services:
     build:
       dockerfile: Dockerfile.classifier
     command: [placescout, run, classifier]
+
+  api:
+    <<: *service
+    build:
+      dockerfile: Dockerfile.crawler
+    command: [placescout, run, api]
+    ports: ["127.0.0.1:${PLACESCOUT_PORT:-8000}:8000"]
+
+  websites:
+    <<: *service
+    build:
+      dockerfile: Dockerfile.crawler
+      args:
+        EXTRAS: azure,ocr
+    command: [placescout, run, websites]
+
+  # It takes the messages of `classified-images`, so it runs only with COMPOSE_PROFILES=analyzer.
+  analyzer:
+    <<: *service
+    profiles: [analyzer]
+    build:
+      dockerfile: Dockerfile.crawler
+    command: [placescout, run, analyzer]
 
   simulator:
     <<: *container

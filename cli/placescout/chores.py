@@ -1,9 +1,10 @@
-"""What follows each tick, whatever the source: open addresses, and the day's snapshot."""
+"""What follows each tick of any source: open addresses, due sites, and the day's snapshot."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from placescout.listing import tend_lists
+from placescout.sites import send_due_sites
 from placescout.wiring import Wiring
 from placescout_catalog.statistics.snapshots import Circumstances, keep_snapshot
 from placescout_common.budget import Spending
@@ -16,6 +17,7 @@ async def do_chores(
     wiring: Wiring, should_stop: Callable[[], bool], *, attended: bool = True
 ) -> None:
     await tend_lists(wiring, should_stop)
+    await send_due_sites(wiring)
     await take_snapshot(wiring, system_clock(), timedelta() if attended else RECOUNT_AFTER)
 
 

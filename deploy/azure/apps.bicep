@@ -1,4 +1,4 @@
-// The running services. It needs foundation.bicep, the images in the registry and the key in the vault.
+// The running services. It needs foundation.bicep, the images in the registry and the secrets in the vault.
 
 @description('As given to foundation.bicep.')
 @minLength(3)
@@ -7,11 +7,17 @@ param prefix string = 'placescout'
 
 param location string = resourceGroup().location
 
-@description('The tag of placescout-crawler and placescout-classifier in the registry.')
+@description('The tag of placescout-crawler, -classifier and -websites in the registry.')
 param imageTag string
 
-@description('Further settings of both services, such as {"PLACESCOUT_QUERY": "Pizza"}. No secrets.')
+@description('Further settings of all services, such as {"PLACESCOUT_QUERY": "Pizza"}. No secrets.')
 param settings object = {}
+
+@description('For each secret setting, the name of its secret in the vault.')
+param vaultNames object = { GOOGLE_PLACES_API_KEY: 'google-places-api-key' }
+
+@description('The address ranges that may reach the site, such as ["0.0.0.0/0"] for all. If empty, it is internal.')
+param siteAllowedRanges array = []
 
 @description('The most classifiers that run at once.')
 @minValue(1)
@@ -42,38 +48,63 @@ resource scaler 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' ex
   name: '${prefix}-scaler'
 }
 
+resource appEnvironment 'Microsoft.App/managedEnvironments@2024-03-01' existing = {
+  name: name
+}
+
 // Container Apps takes only certain sums for a replica, and its agent adds 0.1 cores and 0.25 GiB.
-module crawler 'service.bicep' = {
-  name: 'crawler'
-  params: {
-    service: 'crawler'
-    prefix: prefix
-    name: name
-    location: location
-    imageTag: imageTag
-    settings: settings
-    cores: '0.4'
-    memory: '0.75Gi'
-    minReplicas: 1
-    maxReplicas: 1
+var small = { cores: '0.4', memory: '0.75Gi' }
+var large = { cores: '0.9', memory: '1.75Gi' }
+var google = 'GOOGLE_PLACES_API_KEY'
+var always = [
+  { name: 'crawler', image: 'crawler', size: small, least: 1, most: 1, queue: '', needs: [google] }
+  {
+    name: 'classifier'
+    image: 'classifier'
+    size: large
+    least: 0
+    most: maxClassifiers
+    queue: 'places'
+    needs: [google, 'AZURE_VISION_KEY']
   }
+  { name: 'websites', image: 'websites', size: large, least: 0, most: 2, queue: 'websites', needs: [] }
+  { name: 'api', image: 'crawler', size: small, least: 0, most: 2, queue: '', needs: [google, 'PLACESCOUT_ADMIN_TOKEN'] }
+]
+// It stays up, because trial runs and sweeps send no message that could wake it.
+var analyzer = {
+  name: 'analyzer'
+  image: 'crawler'
+  size: small
+  least: 1
+  most: 1
+  queue: ''
+  needs: ['PLACESCOUT_LLM_API_KEY']
 }
+var services = contains(settings, 'PLACESCOUT_LLM_BASE_URL') ? concat(always, [analyzer]) : always
+var siteUrl = 'https://api.${empty(siteAllowedRanges) ? 'internal.' : ''}${appEnvironment.properties.defaultDomain}'
 
-module classifier 'service.bicep' = {
-  name: 'classifier'
-  params: {
-    service: 'classifier'
-    prefix: prefix
-    name: name
-    location: location
-    imageTag: imageTag
-    settings: settings
-    cores: '0.9'
-    memory: '1.75Gi'
-    minReplicas: 0
-    maxReplicas: maxClassifiers
-    scaling: { queue: 'places', messagesPerReplica: 500, identity: scaler.id }
+module apps 'service.bicep' = [
+  for service in services: {
+    name: service.name
+    params: {
+      service: service.name
+      prefix: prefix
+      name: name
+      location: location
+      image: service.image
+      imageTag: imageTag
+      settings: union({ PLACESCOUT_HOST: '0.0.0.0', PLACESCOUT_PUBLIC_URL: siteUrl }, settings)
+      vaultNames: vaultNames
+      needs: service.needs
+      cores: service.size.cores
+      memory: service.size.memory
+      minReplicas: service.least
+      maxReplicas: service.most
+      scaling: empty(service.queue) ? null : { queue: service.queue, messagesPerReplica: 500, identity: scaler.id }
+      allowedRanges: service.name == 'api' ? siteAllowedRanges : null
+    }
   }
-}
+]
 
+output siteUrl string = siteUrl
 output grafanaUrl string = monitoring.outputs.grafanaUrl

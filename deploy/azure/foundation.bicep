@@ -7,7 +7,7 @@ param prefix string = 'placescout'
 
 param location string = resourceGroup().location
 
-@description('The object id of the person who sets the Google key.')
+@description('The object id of the person who sets the secrets.')
 param operatorId string
 
 @description('Lets connection strings work too, as a backup or restore from outside Azure needs.')
@@ -26,7 +26,22 @@ resource classifier 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31
   location: location
 }
 
-// The platform pulls images and reads the key as `starter`, and counts messages as `scaler`.
+resource api 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = {
+  name: '${prefix}-api'
+  location: location
+}
+
+resource websites 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = {
+  name: '${prefix}-websites'
+  location: location
+}
+
+resource analyzer 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = {
+  name: '${prefix}-analyzer'
+  location: location
+}
+
+// The platform pulls images and reads the secrets as `starter`, and counts messages as `scaler`.
 // No container can use either.
 resource starter 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = {
   name: '${prefix}-starter'
@@ -38,7 +53,13 @@ resource scaler 'Microsoft.ManagedIdentity/userAssignedIdentities@2023-01-31' = 
   location: location
 }
 
-var dataUsers = [crawler.properties.principalId, classifier.properties.principalId]
+var dataUsers = [
+  crawler.properties.principalId
+  classifier.properties.principalId
+  api.properties.principalId
+  websites.properties.principalId
+  analyzer.properties.principalId
+]
 
 module cosmos 'cosmos.bicep' = {
   name: 'cosmos'

@@ -4,13 +4,14 @@ param name string
 param location string
 param allowKeys bool
 
-@description('Each principal that sends to both queues and receives from `places`.')
+@description('Each principal that sends and receives. Each service can list and requeue dead letters.')
 param users array
 
-@description('The principal as which KEDA reads the length of `places`.')
+@description('The principal as which KEDA reads the length of each queue.')
 param scalerId string
 
 var roles = loadJsonContent('roles.json')
+var queueNames = ['places', 'classified-images', 'websites']
 var queueProperties = {
   lockDuration: 'PT1M'
   defaultMessageTimeToLive: 'P14D'
@@ -21,6 +22,10 @@ var senders = map(users, user => { user: user, role: roles.serviceBusDataSender 
 var receivers = map(users, user => { user: user, role: roles.serviceBusDataReceiver })
 // A queue's length is management data, for which Data Owner is the one role known to be enough.
 var scaler = { user: scalerId, role: roles.serviceBusDataOwner }
+var grants = flatten(map(
+  range(0, length(queueNames)),
+  index => map(concat(senders, receivers, [scaler]), grant => { index: index, grant: grant })
+))
 
 resource bus 'Microsoft.ServiceBus/namespaces@2021-11-01' = {
   name: name
@@ -29,38 +34,22 @@ resource bus 'Microsoft.ServiceBus/namespaces@2021-11-01' = {
   properties: { disableLocalAuth: !allowKeys }
 }
 
-resource photoQueue 'Microsoft.ServiceBus/namespaces/queues@2021-11-01' = {
-  parent: bus
-  name: 'places'
-  properties: queueProperties
-}
-
-resource shopQueue 'Microsoft.ServiceBus/namespaces/queues@2021-11-01' = {
-  parent: bus
-  name: 'classified-images'
-  properties: queueProperties
-}
-
-resource photoAccess 'Microsoft.Authorization/roleAssignments@2022-04-01' = [
-  for grant in concat(senders, receivers, [scaler]): {
-    scope: photoQueue
-    name: guid(photoQueue.id, grant.user, grant.role)
-    properties: {
-      principalId: grant.user
-      principalType: 'ServicePrincipal'
-      roleDefinitionId: subscriptionResourceId('Microsoft.Authorization/roleDefinitions', grant.role)
-    }
+resource queues 'Microsoft.ServiceBus/namespaces/queues@2021-11-01' = [
+  for queueName in queueNames: {
+    parent: bus
+    name: queueName
+    properties: queueProperties
   }
 ]
 
-resource shopAccess 'Microsoft.Authorization/roleAssignments@2022-04-01' = [
-  for grant in senders: {
-    scope: shopQueue
-    name: guid(shopQueue.id, grant.user, grant.role)
+resource access 'Microsoft.Authorization/roleAssignments@2022-04-01' = [
+  for each in grants: {
+    scope: queues[each.index]
+    name: guid(resourceId('Microsoft.ServiceBus/namespaces/queues', name, queueNames[each.index]), each.grant.user, each.grant.role)
     properties: {
-      principalId: grant.user
+      principalId: each.grant.user
       principalType: 'ServicePrincipal'
-      roleDefinitionId: subscriptionResourceId('Microsoft.Authorization/roleDefinitions', grant.role)
+      roleDefinitionId: subscriptionResourceId('Microsoft.Authorization/roleDefinitions', each.grant.role)
     }
   }
 ]

@@ -1,16 +1,26 @@
-// One service as a container app without ingress, with an agent that pushes each replica's metrics.
+// One service as a container app, with an agent that pushes each replica's metrics.
 
 param service string
 param prefix string
 param name string
 param location string
+param image string
 param imageTag string
 param settings object
+
+@description('For each secret setting, the name of its secret in the vault.')
+param vaultNames object
+
+@description('The secret settings that this service gets.')
+param needs array
 param cores string
 param memory string
 param minReplicas int
 param maxReplicas int
 param scaling { queue: string, messagesPerReplica: int, identity: string }?
+
+@description('Who may reach port 8000. If empty, only the environment; if null, no one.')
+param allowedRanges array?
 
 resource appEnvironment 'Microsoft.App/managedEnvironments@2024-03-01' existing = {
   name: name
@@ -53,6 +63,16 @@ var variables = union(settings, {
   PLACESCOUT_SERVICEBUS_NAMESPACE: split(split(bus.properties.serviceBusEndpoint, '/')[2], ':')[0]
   PLACESCOUT_BLOB_ENDPOINT: storage.properties.primaryEndpoints.blob
 })
+var fromVault = filter(items(vaultNames), item => contains(needs, item.key))
+var ingress = {
+  external: !empty(allowedRanges)
+  targetPort: 8000
+  ipSecurityRestrictions: map(allowedRanges ?? [], allowed => {
+    name: 'visitor-${uniqueString(allowed)}'
+    action: 'Allow'
+    ipAddressRange: allowed
+  })
+}
 var health = { path: '/healthz', port: 9464 }
 
 resource app 'Microsoft.App/containerApps@2025-01-01' = {
@@ -69,27 +89,29 @@ resource app 'Microsoft.App/containerApps@2025-01-01' = {
       activeRevisionsMode: 'Single'
       identitySettings: [for id in platformIdentities: { identity: id, lifecycle: 'None' }]
       registries: [{ server: registry.properties.loginServer, identity: starter.id }]
-      secrets: [
-        {
-          name: 'google-key'
-          keyVaultUrl: '${vault.properties.vaultUri}secrets/google-places-api-key'
+      ingress: allowedRanges == null ? null : ingress
+      secrets: concat(
+        map(fromVault, item => {
+          name: item.value
+          keyVaultUrl: '${vault.properties.vaultUri}secrets/${item.value}'
           identity: starter.id
-        }
+        }),
         // A secret volume is the one way to mount a file without a file share.
-        #disable-next-line use-secure-value-for-secure-inputs
-        { name: 'agent', value: agentConfig }
-      ]
+        [{ name: 'agent', value: agentConfig }]
+      )
     }
     template: {
       terminationGracePeriodSeconds: 20
       containers: [
         {
           name: service
-          image: '${registry.properties.loginServer}/placescout-${service}:${imageTag}'
+          image: '${registry.properties.loginServer}/placescout-${image}:${imageTag}'
+          args: ['placescout', 'run', service]
           resources: { cpu: json(cores), memory: memory }
-          env: concat(map(items(variables), item => { name: item.key, value: string(item.value) }), [
-            { name: 'GOOGLE_PLACES_API_KEY', secretRef: 'google-key' }
-          ])
+          env: concat(
+            map(items(variables), item => { name: item.key, value: string(item.value) }),
+            map(fromVault, item => { name: item.key, secretRef: item.value })
+          )
           // Not /readyz: that fails while Google rejects the key, which no restart mends.
           probes: [
             { type: 'Startup', httpGet: health, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 10 }

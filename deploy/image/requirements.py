@@ -6,5 +6,5 @@ from pathlib import Path
 
 project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
 print(*project["dependencies"], sep="\n")
-for extra in sys.argv[1:]:
+for extra in filter(None, ",".join(sys.argv[1:]).split(",")):
     print(*project["optional-dependencies"][extra], sep="\n")

@@ -43,7 +43,7 @@ groups:
           max(crawler_last_tick_timestamp_seconds)
             - max(crawler_oldest_timestamp_seconds{of="queued_photo"}) > 2 * 3600
           unless
-          sum(increase(worker_messages_total{outcome="completed"}[30m])) > 0
+          sum(increase(worker_messages_total{service="classifier", outcome="completed"}[30m])) > 0
         for: 30m
         labels:
           severity: page

@@ -17,3 +17,12 @@ scrape_configs:
   - job_name: classifier
     dns_sd_configs:
       - {names: [classifier], type: A, port: 9464}
+  - job_name: api
+    dns_sd_configs:
+      - {names: [api], type: A, port: 9464}
+  - job_name: websites
+    dns_sd_configs:
+      - {names: [websites], type: A, port: 9464}
+  - job_name: analyzer
+    dns_sd_configs:
+      - {names: [analyzer], type: A, port: 9464}

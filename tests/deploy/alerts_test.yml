@@ -155,8 +155,8 @@ tests:
       - *crawler-up
       - {series: 'crawler_last_tick_timestamp_seconds', values: 0+60x900}
       - {series: 'crawler_oldest_timestamp_seconds{of="queued_photo"}', values: 0+0x400}
-      - {series: 'worker_messages_total{outcome="completed"}', values: 0+100x240 24000+0x160}
-      - {series: 'worker_messages_total{outcome="postponed"}', values: 0+1x400}
+      - {series: 'worker_messages_total{service="classifier", outcome="completed"}', values: 0+100x240 24000+0x160}
+      - {series: 'worker_messages_total{service="classifier", outcome="postponed"}', values: 0+1x400}
     promql_expr_test:
       - expr: ALERTS{alertstate="firing"}
         eval_time: 4h

@@ -25,6 +25,9 @@ PATH = os.pathsep.join([str(Path(sys.executable).parent), str(TOOLS / "bin"), os
 PORTS = {
     "crawler": 9464,
     "classifier": 9464,
+    "api": 9464,
+    "websites": 9464,
+    "analyzer": 9464,
     "simulator": 8080,
     "prometheus": 9090,
     "alertmanager": 9093,
@@ -33,6 +36,7 @@ PORTS = {
     "azurite": 10000,
 }
 """Where each listens inside its container. Any other port in a file is left alone, and fails."""
+SITE_PORT = "8000"
 
 
 def tool(name):
@@ -61,7 +65,7 @@ class Project:
 
     def __init__(self, folder: Path, stack: AsyncExitStack):
         self.folder, self.stack = folder, stack
-        self.ports = free_ports(PORTS)
+        self.ports = free_ports([*PORTS, "site"])
         self.services = {}
         (folder / "bin").mkdir()
         shutil.copytree(DEPLOY, folder / "deploy")
@@ -76,7 +80,7 @@ class Project:
         resolved = subprocess.run(
             [tool("docker-compose"), *files, "config", "--format=json"],
             cwd=self.folder,
-            env={"PATH": PATH, "HOME": str(self.folder)},
+            env={"PATH": PATH, "HOME": str(self.folder), "COMPOSE_PROFILES": "*"},
             capture_output=True,
             text=True,
         )
@@ -117,6 +121,7 @@ class Project:
                     "HF_HUB_OFFLINE": "1",
                     # Should the file lose its simulator, nothing leaves the machine.
                     "GOOGLE_PLACES_BASE_URL": self.url("simulator"),
+                    "PLACESCOUT_OVERPASS_URL": self.url("simulator"),
                     **env,
                 },
                 stdout=output,
@@ -162,6 +167,8 @@ class Project:
         for mount in self.services[name].get("volumes", []):
             is_named = mount["type"] == "volume"
             paths[mount["target"]] = self.volume(mount["source"]) if is_named else mount["source"]
+        if text == SITE_PORT:
+            return str(self.ports["site"])
         option, equals, value = text.rpartition("=")
         if value.startswith("/"):
             (target,) = (target for target in paths if Path(value).is_relative_to(target))

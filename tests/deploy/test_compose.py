@@ -6,6 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import aiohttp
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
@@ -16,7 +17,7 @@ from tests.deploy.project import DEPLOY, read_yaml, tool
 from tests.polling import until
 
 EMULATORS = "docker-compose.azure.yml"
-SERVICES = ("crawler", "classifier")
+SERVICES = ("crawler", "classifier", "api", "websites", "analyzer")
 HOST_SETTINGS = {
     "PLACESCOUT_DATA_DIR": "/host/data",
     "PLACESCOUT_LEDGER_DIR": "/host/ledger",
@@ -51,14 +52,21 @@ async def export(project):
 
 @pytest.mark.usefixtures("model")
 async def test_without_a_key_the_pipeline_finishes_and_every_query_finds_its_metrics(project):
-    project.configure(PLACESCOUT_PHOTOS_PER_SHOP=1, **HOST_SETTINGS)
+    project.configure(PLACESCOUT_PHOTOS_PER_SHOP=1, PLACESCOUT_PHOTOS_PER_SITE=0, **HOST_SETTINGS)
     *services, _ = await start(project, *SERVICES, "prometheus")
 
     await until(lambda: project.query('crawler_outcomes_total{outcome="photos_queued"} > 0'))
-    finished = 'sum(worker_messages_total{outcome="completed"})'
+    finished = 'sum(worker_messages_total{service="classifier", outcome="completed"})'
     queued = 'sum(crawler_outcomes_total{outcome="photos_queued"})'
     await until(lambda: project.query(f"{finished} == {queued}"), seconds=200)
 
+    async def is_priced_and_written_up():
+        async with aiohttp.request("GET", f"{project.url('site')}/api/places?sort=price") as reply:
+            cheapest = (await reply.json())["items"][0]
+        await asyncio.sleep(0.1)
+        return cheapest["referencePrice"] and cheapest["ai_analysis"]
+
+    await until(is_priced_and_written_up)
     places = await export(project)
     assert len(places) == 120
     for place in places:

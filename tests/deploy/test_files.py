@@ -46,8 +46,8 @@ def test_bicep_creates_every_store_that_has_a_setting():
     blobs = re.search(r"var containerNames = (.*)", text_of("deploy/azure/blobs.bicep"))[1]
     containers = {container["name"] for container in cosmos_containers()}
     assert containers | set(re.findall(r"'(.+?)'", blobs)) == default_names("_CONTAINER")
-    queues = re.findall(r"parent: bus\n  name: '(.*)'", text_of("deploy/azure/queues.bicep"))
-    assert set(queues) == default_names("_QUEUE")
+    queues = re.search(r"var queueNames = (.*)", text_of("deploy/azure/queues.bicep"))[1]
+    assert set(re.findall(r"'(.+?)'", queues)) == default_names("_QUEUE")
 
 
 def test_the_emulator_has_each_queue_also_for_a_dry_run():

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pydantic import HttpUrl, SecretStr
 
+from placescout.analyzing import open_service, serve_analyzer
 from placescout.chores import take_snapshot
 from placescout.classifying import require_extra
 from placescout.commands import classify
@@ -19,6 +20,7 @@ from placescout.process import run_command, together
 from placescout.serving import address_of, open_context, open_port
 from placescout.settings import Settings, load_settings
 from placescout.settings.crawl import STUTTGART
+from placescout.sites import one_pass, open_websites, serve_websites
 from placescout.wiring import SIMULATED_SHOPS, SIMULATOR_KEY, Wiring, wire
 from placescout_api import service as api
 from placescout_api.guard import SIGN_IN
@@ -35,6 +37,7 @@ from placescout_simulator import Behaviour, Simulator, generate_city
 PAST_DAYS = 35
 CHANGING = Behaviour(daily_openings=0.003, daily_closures=0.0015, daily_moves=0.0003)
 DAYS_BETWEEN_NEW_RATINGS = 3
+DAYS_BETWEEN_VISITS = 7
 # Of the user's settings only these apply, so the demo cannot reach real data or a real key.
 USERS_OWN = ("model_dir", "log_format", "host", "port", "tile_url", "tile_credit")
 
@@ -53,6 +56,7 @@ def demo(folder: Path, port: int | None, *, serve: bool) -> None:
         data_dir=folder,
         log_level=own.log_level or "warning",
         admin_token=SecretStr(token),
+        llm_per_month=100_000,
         title="Döner in Stuttgart",
         **{name: getattr(own, name) for name in USERS_OWN},
     )
@@ -65,6 +69,7 @@ def demo(folder: Path, port: int | None, *, serve: bool) -> None:
                 return
             if listener is None:
                 await _classify(wiring, crawler, stop)
+                await (await open_service(wiring, Health(), wait_for_photos=False)).drain(stop)
                 print(f"\nNext: placescout serve --data-dir {folder}")
                 return
             context, address = await open_context(wiring, listener), address_of(listener)
@@ -73,6 +78,8 @@ def demo(folder: Path, port: int | None, *, serve: bool) -> None:
             await together(
                 api.serve(context, listener, Health(), stop),
                 keep_crawling(wiring, crawler, Health(), stop),
+                serve_websites(wiring, Health(), stop),
+                serve_analyzer(wiring, Health(), stop, wait_for_photos=False),
                 _classify(wiring, crawler, stop),
             )
 
@@ -89,7 +96,7 @@ async def _crawl_the_past(wiring: Wiring, stop: asyncio.Event) -> Crawler | None
     wish = Wish(source=SIMULATOR, default_region=Region.of_boxes(Box(*STUTTGART)))
     crawler, definition = await open_crawler(wiring, wish, attended=True)
     assert isinstance(crawler, Crawler)
-    crawler.clock = calendar
+    crawler.clock, websites = calendar, await open_websites(wiring, calendar)
     for calendar.days_ago in range(PAST_DAYS, -1, -1):
         shop = list(city.shops.values())[calendar.days_ago]
         if calendar.days_ago % DAYS_BETWEEN_NEW_RATINGS == 0:
@@ -99,6 +106,8 @@ async def _crawl_the_past(wiring: Wiring, stop: asyncio.Event) -> Crawler | None
                 return None
             if report.problem:
                 raise report.problem
+            if calendar.days_ago % DAYS_BETWEEN_VISITS == 0:
+                await one_pass(wiring, websites, stop, everything=True)
             await take_snapshot(wiring, calendar())
     city.behaviour = Behaviour()
     print(f"The last of {PAST_DAYS} simulated days:")

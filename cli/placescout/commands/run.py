@@ -7,12 +7,13 @@ from functools import partial
 
 import structlog
 
-from placescout import classifying
+from placescout import analyzing, classifying
 from placescout.chores import do_chores
 from placescout.crawling import names_a_crawl, open_crawler, wish_of
 from placescout.monitoring import serve_monitoring
 from placescout.process import run_command, together
 from placescout.settings import Settings
+from placescout.sites import serve_websites
 from placescout.wiring import Wiring, wire
 from placescout_common.errors import BadInput, Failure
 from placescout_common.health import Health
@@ -36,6 +37,12 @@ def run(settings: Settings, named: Collection[str]) -> None:
         classifying.require_extra(settings)
         classifying.check_classifier(settings)
         services.append(classifying.serve_classifier)
+    if not named or "websites" in named:
+        services.append(serve_websites)
+    if "analyzer" in named or (not named and analyzing.is_set_up(settings)):
+        if not (analyzing.is_set_up(settings) or settings.dry_run):
+            raise BadInput(analyzing.NO_ENDPOINT)
+        services.append(analyzing.serve_analyzer)
     if not named or "api" in named:
         services.append(_serve_api)
     _run(settings, services, needs_directory=False)

@@ -22,6 +22,8 @@ app = typer.Typer()
 class Service(StrEnum):
     CRAWLER = "crawler"
     CLASSIFIER = "classifier"
+    WEBSITES = "websites"
+    ANALYZER = "analyzer"
     API = "api"
 
 

@@ -14,7 +14,6 @@ from placescout.settings.google import GoogleSettings
 from placescout.settings.menus import MenuSettings
 from placescout.settings.photos import PhotoSettings
 from placescout.settings.process import ProcessSettings
-from placescout.settings.search import SearchSettings
 from placescout.settings.site import SiteSettings
 from placescout.settings.stores import StoreSettings, connection_parts
 from placescout.settings.websites import WebsiteSettings
@@ -31,7 +30,6 @@ class Settings(
     GeocodingSettings,
     WebsiteSettings,
     MenuSettings,
-    SearchSettings,
     AnalyzerSettings,
     SiteSettings,
     ProcessSettings,

@@ -61,7 +61,7 @@ async def list_places(
     now = context.clock()
     page = await context.readers.ask(find_places, query, now, query.limit, query.after)
     moment, point = query.moment(now), query.point
-    items = b",".join(_item(hit, moment, point) for hit in page.hits)
+    items = b",".join(place_item(hit, moment, point) for hit in page.hits)
     rest = to_json({"total": page.total, "next": next_page(request, page.after)})
     return Response(b'{"items":[%s],%s' % (items, rest[1:]), media_type=JSON)
 
@@ -85,7 +85,7 @@ async def list_clusters(context: Here, query: Annotated[MapQuery, Query()]) -> l
 @router.get("/places/{place_id}", response_model=PublicPlace, responses={404: {"model": Problem}})
 async def get_place(context: Here, place_id: str, query: Annotated[Moment, Query()]) -> Response:
     moment = Selection(open_at=query.open_at).moment(context.clock())
-    return Response(_item(await existing(context, place_id), moment, None), media_type=JSON)
+    return Response(place_item(await existing(context, place_id), moment, None), media_type=JSON)
 
 
 @router.get("/places/{place_id}/menu", responses={404: {"model": Problem}})
@@ -115,7 +115,7 @@ async def existing(context: Context, place_id: str) -> Hit:
     raise HTTPException(404, "There is no such place.")
 
 
-def _item(hit: Hit, moment: datetime, point: Point | None) -> bytes:
+def place_item(hit: Hit, moment: datetime, point: Point | None) -> bytes:
     """The stored JSON is extended as text: parsing it would take longer than finding it."""
     is_open, closes_at, opens_at = hit.state(moment)
     more = {

@@ -9,7 +9,7 @@ from pydantic_core import from_json, to_json
 
 from placescout_api.context import Context, Here
 from placescout_api.paging import Paging, next_page
-from placescout_api.routes.places import JSON, _item
+from placescout_api.routes.places import JSON, place_item
 from placescout_api.shapes import PublicPlace
 from placescout_catalog.passages.matching import Meaning
 from placescout_catalog.passages.search import Finding, Findings, Match, Source, find_passages
@@ -70,7 +70,8 @@ async def find(context: Context, query: SearchQuery, now: datetime) -> Findings:
 
 def _shown(finding: Finding, query: SearchQuery, now: datetime) -> dict[str, object]:
     return {
-        "shop": finding.shop and from_json(_item(finding.shop, query.moment(now), query.point)),
+        "shop": finding.shop
+        and from_json(place_item(finding.shop, query.moment(now), query.point)),
         "passage": finding.passage,
         "match": finding.match,
         "source": finding.source,
