@@ -1,7 +1,0 @@
-"""How passages are searched."""
-
-from pydantic import BaseModel
-
-
-class SearchSettings(BaseModel):
-    pass
