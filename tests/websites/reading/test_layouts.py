@@ -162,6 +162,15 @@ def test_whole_numbers_are_prices_below_a_header_with_a_currency():
     assert sized(html) == [("Döner", None, 7), ("Pide", None, 8.5)]
 
 
+def test_a_bold_row_heads_a_section_and_ends_the_sizes_above_it():
+    html = """<table><tr><td><b>Pizza</b><td>26 cm<td>30 cm<tr><td><b>Tonno</b><td>6,00<td>7,00
+        <tr><td colspan=3><b>Vom Spieß</b><tr><td><b>Döner</b><td><td>7,50</table>"""
+    assert [(item.section, item.name, item.size) for item in items(html)][1:] == [
+        ("Pizza", "Tonno", "30 cm"),
+        ("Vom Spieß", "Döner", None),
+    ]
+
+
 def test_a_variant_takes_the_name_of_its_dish():
     html = "<p>Döner 7,00 €</p><p>mit Käse 7,50 €</p><p>Dürüm 8,00 €</p><p>mit Käse 8,50 €</p>"
     assert [item.name for item in items(html)] == [

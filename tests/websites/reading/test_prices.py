@@ -12,44 +12,9 @@ spellings = st.sampled_from(
 )
 numbers = st.sampled_from(["", "7. ", "12 ", "104a. ", "Nr. 3 ", "5) "])
 codes = st.lists(st.integers(1, 20).map(str) | st.sampled_from("acg"), min_size=2, max_size=6)
-bits = st.sampled_from(
-    [
-        "<p>",
-        "</p>",
-        "<td>",
-        "<tr>",
-        "<table>",
-        "<b>",
-        "</b>",
-        "<sup>",
-        "<br>",
-        "<h2>",
-        "<pre>",
-        "<li>",
-        "Döner",
-        "klein",
-        "groß",
-        "mit",
-        "ab",
-        "7",
-        ",",
-        ".",
-        "-",
-        "/",
-        "(",
-        ")",
-        "€",
-        "7,50",
-        "0,5",
-        "l",
-        "1,2",
-        "+",
-        "*",
-        "Preis",
-        "cm",
-    ]
-    + [" ", "\n"]
-)
+BITS = """<p> </p> <td> <tr> <table> <b> </b> <sup> <br> <h2> <pre> <li> Döner klein groß mit ab 7
+    , . - / ( ) € 7,50 0,5 l 1,2 + * Preis cm"""
+bits = st.sampled_from([*BITS.split(), " ", "\n"])
 
 
 @seeded

@@ -50,6 +50,11 @@ async def test_text_is_read_even_if_its_charset_is_given_wrongly(encoding, heade
             assert await prices(reader, data, "text/html", header) == [("Döner", 7.5)]
 
 
+async def test_an_umlaut_of_two_code_points_is_one_letter():
+    async with open_reader() as reader:
+        assert await prices(reader, "Do\u0308ner 7,50 €".encode()) == [("Döner", 7.5)]
+
+
 async def test_a_bad_document_is_refused_with_its_cause_and_the_next_is_read():
     async with open_reader() as reader:
         assert await cause(reader, b"PK\3\4", "application/zip") == "unsupported"

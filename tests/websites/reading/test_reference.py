@@ -146,6 +146,8 @@ def test_its_relatives_are_not_taken_for_it(text):
         ({"Beliebt: Döner": 6.5, "Döner: Döner": 7}, NoPrice.AMBIGUOUS),
         ({"Beliebt: Döner": 7, "Döner: Döner": 7}, 7),
         ({"Beliebt: Döner / ab": 5, "Döner: Im Brot": 7}, 7),
+        ({"Döner / ab": 5, "Pizza / ab": 7}, NoPrice.AMBIGUOUS),
+        ({"Döner / ab": 5} | {f"Pide {number}": 8 for number in range(9)}, 5),
         ({"Döner / Abholung": 7, "Döner / Lieferung": 8}, 7),
         ({"Saray Döner": 9, "Berliner Döner": 10}, 9),
         ({"Saray Döner": 9, "Knirps Döner": 5}, NoPrice.AMBIGUOUS),

@@ -16,7 +16,11 @@ LENGTH = struct.Struct("!Q")
 IDLE_SECONDS = 60
 """After this long without work the process ends, and gives its memory back."""
 START = f"import sys; from {__name__} import serve; serve(*map(int, sys.argv[1:]))"
-ENVIRONMENT = {"ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"}
+ENVIRONMENT = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+}
 
 
 @dataclass(frozen=True)
@@ -109,18 +113,10 @@ def serve(seconds: int, megabytes: int) -> None:
     while header := sys.stdin.buffer.read(LENGTH.size):
         document, with_ocr = pickle.loads(sys.stdin.buffer.read(*LENGTH.unpack(header)))
         alarm(seconds)
-        reply = pickle.dumps(_outcome(document, with_ocr))
+        try:
+            reply = pickle.dumps(read_document(document, with_ocr=with_ocr))
+        except Unreadable as error:
+            reply = pickle.dumps(error)
         alarm(0)
         replies.write(LENGTH.pack(len(reply)) + reply)
         replies.flush()
-
-
-def _outcome(document: Document, with_ocr: bool) -> Parsed | Unreadable:
-    try:
-        return read_document(document, with_ocr=with_ocr)
-    except Unreadable as error:
-        return error
-    except MemoryError:
-        return Unreadable("too_large", "It needs more memory than the reader has.")
-    except Exception as error:  # noqa: BLE001 - decoders fail in many ways on a broken file
-        return Unreadable("damaged", f"It is damaged ({type(error).__name__}: {error!s:.200}).")

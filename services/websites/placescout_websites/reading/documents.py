@@ -1,6 +1,7 @@
 """Tells what kind of document some bytes are, and reads them with the code for that kind."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +10,7 @@ from charset_normalizer.constant import IANA_SUPPORTED
 from charset_normalizer.utils import any_specified_encoding, iana_name
 
 from placescout_websites.reading.pages import read_html, read_text
-from placescout_websites.reading.parsed import Parsed, Unreadable
+from placescout_websites.reading.parsed import Cause, Parsed, Unreadable
 
 Format = Literal["html", "text", "pdf", "picture"]
 FORMATS: dict[str, Format] = {
@@ -61,6 +62,22 @@ def identify(data: bytes, media_type: str | None, url: str, charset: str | None)
 
 
 def read_document(document: Document, *, with_ocr: bool = False) -> Parsed:
+    """Raises nothing but `Unreadable`."""
+    try:
+        return _read(document, with_ocr)
+    except Unreadable:
+        raise
+    except MemoryError:
+        raise Unreadable("too_large", "It needs more memory than the reader has.") from None
+    except ImportError as error:
+        cause: Cause = "needs_ocr" if with_ocr else "unsupported"
+        raise Unreadable(cause, f"A library that reads it does not load: {error}.") from error
+    except Exception as error:  # Decoders fail in many ways on a broken file.
+        message = f"It is damaged ({type(error).__name__}: {error!s:.200})."
+        raise Unreadable("damaged", message) from error
+
+
+def _read(document: Document, with_ocr: bool) -> Parsed:
     # PDFium, Pillow and the OCR models load only in the child process that uses them.
     if document.format == "pdf":
         from placescout_websites.reading.pdf import read_pdf
@@ -88,4 +105,4 @@ def _decoded(document: Document) -> str:
     ).best()
     if match is None or (text := str(match)).count("\0", 0, 1000) > 2:
         raise Unreadable("unsupported", "It is not HTML, text, a PDF, a JPEG, a PNG or a WebP.")
-    return text
+    return unicodedata.normalize("NFC", text)

@@ -155,6 +155,8 @@ def _side_by_side(entry: Entry) -> list[Entry]:
 def _best_name(entry: Entry, styles: Styles, taken: Token | None) -> Token | None:
     before = [t for t in entry.before if t.kind is Kind.WORDS and t is not taken][-REACH:]
     after = [token for token in entry.after if token.kind is Kind.WORDS]
+    headings = [i for i, t in enumerate(before) if t.run.look.rank > 4 and _heads_more(t, styles)]
+    before = before[max(headings, default=0) :]
     # The first cell of a row of sizes heads the column of names.
     headers = Counter(token.run.line for token in entry.before if token.kind is Kind.SIZE)
     if any(token.run.line == entry.figures[0].run.line for token in before):

@@ -8,57 +8,18 @@ from selectolax.lexbor import LexborNode
 
 from placescout_websites.reading.runs import PLAIN, Look, Run, rest_of_price
 
-SKIPPED = frozenset(
-    [
-        "script",
-        "style",
-        "template",
-        "svg",
-        "head",
-        "title",
-        "iframe",
-        "object",
-        "canvas",
-        "textarea",
-        "del",
-        "s",
-        "strike",
-        "rt",
-        "-comment",
-    ]
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+SKIPPED = _set(
+    """script style template svg head title iframe object canvas video audio textarea del s strike
+    rt -comment"""
 )
-INLINE = frozenset(
-    [
-        "a",
-        "abbr",
-        "b",
-        "bdi",
-        "bdo",
-        "big",
-        "cite",
-        "code",
-        "data",
-        "em",
-        "font",
-        "i",
-        "img",
-        "ins",
-        "label",
-        "mark",
-        "nobr",
-        "picture",
-        "q",
-        "small",
-        "span",
-        "strong",
-        "sub",
-        "sup",
-        "time",
-        "tt",
-        "u",
-        "var",
-        "wbr",
-    ]
+INLINE = _set(
+    """a abbr b bdi bdo big cite code data em font i img ins label mark nobr picture q small span
+    strong sub sup time tt u var wbr"""
 )
 CELLS = frozenset({"td", "th"})
 HEADINGS = {"h1": 6, "h2": 5, "h3": 4, "h4": 3, "h5": 2, "h6": 2, "caption": 3, "summary": 3}
@@ -70,27 +31,13 @@ STRUCK = re.compile(
     re.IGNORECASE,
 )
 BOLD = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
-NAME = frozenset(["name", "title", "titel", "heading", "headline"])
-SECTION = frozenset(["category", "cat", "kategorie", "section", "group", "rubrik"])
-DESCRIPTION = frozenset(
-    [
-        "desc",
-        "descr",
-        "description",
-        "beschreibung",
-        "ingredients",
-        "zutaten",
-        "note",
-        "subtitle",
-        "sub",
-        "muted",
-        "details",
-        "allergens",
-        "allergene",
-        "allergen",
-    ]
+NAME = _set("name title titel heading headline")
+SECTION = _set("category cat kategorie section group rubrik")
+DESCRIPTION = _set(
+    """desc descr description beschreibung ingredients zutaten note subtitle sub muted details
+    allergens allergene allergen"""
 )
-BADGE = frozenset(["badge", "tag", "chip", "ribbon", "pill", "kicker", "eyebrow", "btn"])
+BADGE = _set("badge tag chip ribbon pill kicker eyebrow btn")
 LONGEST_RUN = 2000
 
 

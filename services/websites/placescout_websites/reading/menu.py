@@ -53,11 +53,11 @@ def _dishes(tokens: list[Token]) -> Iterator[Dish]:
     sections, columns = Sections(entries, styles.of_sections), Columns()
     base = heading = None
     for entry, following in zip(entries, [*entries[1:], None], strict=False):
-        if sections.advance(entry):
+        if is_first := sections.advance(entry):
             base = heading = sections.innermost
         if entry.name is None or len(entry.prices) > MOST_SIZES:
             continue
-        columns.advance(entry)
+        columns.advance(entry, opens_section=is_first)
         name, details = _full_name(entry, entry.name)
         if len(name) > LONGEST_NAME or wording.NO_DISH.search(name):
             continue

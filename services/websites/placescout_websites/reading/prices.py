@@ -97,7 +97,7 @@ def find_prices(text: str, *, expected: bool = False) -> Iterator[Price]:
             and not NO_PRICE_BEFORE.search(text, max(0, start - 16), start)
             and not NO_PRICE_AFTER.match(text, end)
         ):
-            yield Price(start, end, amount, sign and CURRENCIES[sign.lower()])
+            yield Price(start, end, amount, sign and CURRENCIES[sign.casefold()])
 
 
 def _starts_next_price(text: str, sign: re.Match[str]) -> bool:

@@ -12,6 +12,7 @@ from placescout_websites.reading.spelling import words_of
 from placescout_websites.reading.wording import STARTING_PRICE
 
 NEAR = 12
+SHORTEST_MENU = 10
 DIAMETER = re.compile(r"(?<![\dx×])(?<![x×] )(\d\d) ?cm|[ø⌀∅] ?(\d\d)\b(?! ?[x×])", re.IGNORECASE)
 NORMAL_DIAMETER, DIAMETER_LEEWAY = 30, 4
 
@@ -26,7 +27,8 @@ def reference_item(items: Sequence[Item], dish: str) -> Item | NoPrice:
     for fit in Fit:
         found = [item for item, its_fit in fits if its_fit is fit]
         if normal := _of_normal_size(found, wanted):
-            return _cheapest(normal, fit)
+            is_teaser = normal[0].size in STARTING_PRICE and len(items) < SHORTEST_MENU
+            return NoPrice.AMBIGUOUS if is_teaser else _cheapest(normal, fit)
         unusual |= len({item.price for item in found}) > 1
     return NoPrice.AMBIGUOUS if unusual else NoPrice.NO_REFERENCE_DISH
 

@@ -53,7 +53,8 @@ class Sections:
             return False
         if look.rank:
             return True
-        return not text[0].islower() and (look.style in self._styles or text.isupper())
+        stands_out = look.style in self._styles or look.emphasis >= 2 or text.isupper()
+        return stands_out and not text[0].islower() and not token.numbered
 
     def advance(self, entry: Entry) -> bool:
         """Takes in the headings before an entry, and says whether there were any."""
@@ -62,7 +63,7 @@ class Sections:
             weakest = min(token.bond for token in (*entry.lead, entry.figures[0]))
             self._open = [heading for heading in self._open if heading.scope <= weakest]
         for heading in found:
-            while self._open and self._open[-1].rank <= heading.rank:
+            while self._open and _replaces(heading, self._open[-1]):
                 self._open.pop()
             self._open.append(heading)
         return bool(found)
@@ -87,6 +88,11 @@ class Sections:
             above_name |= token is entry.name
             scope = min(scope, token.bond)
         return found[::-1]
+
+
+def _replaces(new: Heading, old: Heading) -> bool:
+    """In a scan, of two headings in capitals one may seem smaller by chance."""
+    return old.rank <= new.rank or (not new.rank and new.text.isupper() and old.text.isupper())
 
 
 def _is_label(token: Token) -> bool:

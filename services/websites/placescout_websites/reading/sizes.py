@@ -17,7 +17,7 @@ class Columns:
     def __init__(self) -> None:
         self._labels: list[Token] = []
 
-    def advance(self, entry: Entry) -> None:
+    def advance(self, entry: Entry, *, opens_section: bool) -> None:
         above = entry.before
         if entry.name in above:
             above = above[: above.index(entry.name)]
@@ -31,7 +31,7 @@ class Columns:
             self._labels = _paired(sizes)
         elif named := _sizes_in_prose(above, len(entry.prices)):
             self._labels = named
-        elif any(token.run.look.rank for token in above) and len(entry.prices) == 1:
+        elif opens_section and len(entry.prices) == 1:
             self._labels = []
 
     def labels(self, prices: Sequence[Token]) -> list[str | None]:

@@ -125,6 +125,7 @@ def _classified(text: str) -> tuple[tuple[Kind, str, bool], ...]:
     if wording.CODES.fullmatch(text):
         return ()
     text, numbered = wording.without_number(text)
+    numbered = numbered and not text[:1].islower()
     text, starting = wording.without_lead_in(wording.tidy(text))
     tail = ((Kind.SIZE, starting, False),) if starting else ()
     if not wording.LETTERS.search(text) or wording.FILLER.fullmatch(text):

@@ -14,7 +14,8 @@ SIZE_WORD = r"""(?: klein(?:e[rs]?)? | mittel | normal(?:e[rs]?)? | gro(?:ß|ss)
     | kl\.? | gr\.?
     | norm\. | mini | midi | maxi | jumbo | mega | x{1,3}l | familien?(?:-?pizza)? | family
     | party(?:-?pizza|blech)? | single | standard | small | medium | large | regular | big | grande
-    | pequeñ[oa] | median[oa] | piccol[ao] | (?:als\ |im\ )?menü | einzeln | küçük | büyük | orta )"""
+    | pequeñ[oa] | median[oa] | piccol[ao] | (?:als\ |im\ )?menü | einzeln
+    | küçük | büyük | orta )"""
 VESSEL = r"""(?: glass? | flasche | fl\. | dose | tasse | kännchen | karaffe | becher | pott
     | portion | \d{1,2}\ ?(?:stück|stk\.?|st\.|er|pcs\.?|uds\.?) | stück | stk\.? )"""
 ONE_SIZE = rf"(?:{MEASURE}|(?:{SIZE_WORD}|{VESSEL})(?![^\W\d]))"
@@ -36,6 +37,7 @@ CODES_IN_NAME = _pattern(
 )
 NUMBER = re.compile(
     r"(?:(?:Nr\.?|No\.|#) ?)?[A-Z]?\d{1,3} ?(?:[a-z]\b)?(?:[.):](?!\d)| ?[-–|·] |(?= )|$) ?"
+    r"|[a-h]\) "
 )
 COUNTED = _pattern(r"stück|stk|st\.|x\ |(?-i:[a-zäöü])|(?:kugeln?|pizzen|jahreszeiten|käse)\b")
 EDGES = " .…·•|:;,/\\_=~>→-–—"
@@ -54,7 +56,7 @@ FILLER = _pattern(
     | ca | (?:ca\.\ ?)?[\d,.]*\ ?(?:vol\.?\ ?%|%\ ?(?:vol\.?)?|kcal) )!?"""
 )
 OLD_PRICE = re.compile(r"statt (?:€ ?)?[\d,.-]+ ?€? ?")
-LEAD_INS = frozenset({"für", "nur", "je", "jetzt", "preis", "zum", "schon", "only", "for", "à"})
+LEAD_IN = _pattern(r"für|nur|je|jetzt|preis|zum|schon|only|for|à|neu|new|beliebt|bestseller")
 STARTING_PRICE = frozenset({"ab", "from", "desde"})
 GOES_ON = _pattern(
     r"(?:mit|m\.|im|in|als|ohne|und|dazu|auf|an|vom|wahlweise|with|con)(?:\ |(?<=\.))"
@@ -110,8 +112,11 @@ def without_number(text: str) -> tuple[str, bool]:
 def without_lead_in(text: str) -> tuple[str, str | None]:
     """Takes "jetzt nur" or "statt 9 €" off the end. Also gives the "ab" of a starting price."""
     words, starting = OLD_PRICE.sub("", text).split(), None
-    while words and (last := words[-1].lower().rstrip(":")) in LEAD_INS | STARTING_PRICE:
-        starting = last if last in STARTING_PRICE else starting
+    while words:
+        if (last := words[-1].lower().rstrip(":")) in STARTING_PRICE:
+            starting = last
+        elif not LEAD_IN.fullmatch(last):
+            break
         words.pop()
     return " ".join(words).rstrip(EDGES), starting
 
