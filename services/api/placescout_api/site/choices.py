@@ -1,4 +1,4 @@
-"""What a directory's forms can offer. Finding that out reads every place, so it is kept a while."""
+"""What the forms can offer. Finding that out reads every place, so it is kept for a while."""
 
 import asyncio
 import sqlite3

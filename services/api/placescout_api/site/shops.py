@@ -1,8 +1,9 @@
 """A place in words: its name, its address, and whether it is open."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
-from zoneinfo import ZoneInfo
+from datetime import datetime, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from placescout_api.site.speech import Speech
 from placescout_catalog.hours import WEEKDAYS, Week, local_time
@@ -19,6 +20,9 @@ from placescout_common.place import (
 
 SOON = timedelta(minutes=60)
 NIGHT_ENDS_AT = 6
+"""Before this hour, a shop closes "at 03:00" and not "tomorrow at 03:00"."""
+
+_zones = cache(available_timezones)
 
 
 @dataclass(frozen=True)
@@ -56,12 +60,14 @@ class Shop:
         return ", ".join(dict.fromkeys(filter(None, named)))
 
     @property
-    def zone(self) -> tzinfo:
-        return ZoneInfo(self.place.time_zone) if self.place.time_zone else UTC
+    def zone(self) -> ZoneInfo:
+        """UTC where the source names none that this machine knows."""
+        name = self.place.time_zone or ""
+        return ZoneInfo(name if name in _zones() else "UTC")
 
     @property
     def today(self) -> str | None:
-        if not self.place.time_zone:
+        if self.zone.key != self.place.time_zone:
             return None
         return WEEKDAYS[self.moment.astimezone(self.zone).weekday()]
 
@@ -87,7 +93,7 @@ class Shop:
                 if is_open
                 else Standing("closed", say("hours.closed"))
             )
-        now = local_time(self.moment, ZoneInfo(str(self.place.time_zone)))
+        now = local_time(self.moment, self.zone)
         days, clock = (change.date() - now.date()).days, f"{change:%H:%M}"
         is_tonight = is_open and days == 1 and change.hour < NIGHT_ENDS_AT <= now.hour
         day = "today" if not days or is_tonight else "tomorrow" if days == 1 else "later"

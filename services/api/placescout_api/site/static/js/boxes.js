@@ -40,7 +40,8 @@ export function holds([west, south, east, north], latitude, longitude) {
 }
 
 /** With no boxes, the world. */
-export function fit(map, boxes, maxZoom = 16) {
+export function fit(map, boxes) {
   if (!boxes.length) return map.fitWorld({ animate: false });
-  return map.fitBounds(boundsAround(boxes), { padding: [24, 24], maxZoom, animate: false });
+  const margin = Math.min(map.getSize().x, map.getSize().y) / 14;
+  return map.fitBounds(boundsAround(boxes), { padding: [margin, margin], maxZoom: 16, animate: false });
 }

@@ -18,6 +18,16 @@ let followed, following;
 const cards = () => [...document.querySelectorAll("#results .card")];
 const pointOf = (card) => [Number(card.dataset.latitude), Number(card.dataset.longitude)];
 
+/** The nearest shops, each with its mirror image, so that `centre` lies in the middle. */
+function surroundings(centre) {
+  const nearest = cards().slice(0, NEAREST_IN_VIEW).map(pointOf);
+  const mirrored = nearest.map(([latitude, longitude]) => {
+    const { lat, lng } = L.latLng(2 * centre[0] - latitude, 2 * centre[1] - longitude).wrap();
+    return [lat, lng];
+  });
+  return [centre, ...nearest, ...mirrored].map(boxAt);
+}
+
 /** Brings the map in line with the list. It moves only if the list is about another area. */
 async function follow() {
   const query = new URLSearchParams(currentQuery());
@@ -32,9 +42,7 @@ async function follow() {
   } else if (bbox) {
     map.fitBounds(boundsAround([bbox]), { maxZoom: 18, animate: false });
   } else {
-    const boxes = near
-      ? [near, ...cards().slice(0, NEAREST_IN_VIEW).map(pointOf)].map(boxAt)
-      : await clusters.extent(signal);
+    const boxes = near ? surroundings(near) : await clusters.extent(signal);
     const shown = boxes.length ? boxes : await region;
     if (signal.aborted) return;
     fit(map, shown);

@@ -65,8 +65,9 @@ export function createMap(options = {}) {
     attributionControl: false,
     zoomControl: false,
     maxZoom: MAX_ZOOM,
-    // Tiles are sharp only at whole zoom levels. Without them, a region can fill the frame.
-    zoomSnap: tiles ? 1 : 0.25,
+    // At whole zoom levels alone, a region could fill as little as a quarter of the frame.
+    zoomSnap: 0.25,
+    wheelPxPerZoomLevel: 40,
     // A map within a page must not catch the wheel or the finger that scrolls it.
     scrollWheelZoom: false,
     dragging: !L.Browser.mobile,
