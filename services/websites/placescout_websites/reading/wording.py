@@ -51,6 +51,7 @@ FILLER = _pattern(
     | neu | new | top
     | tipp | hit | beliebt | bestseller | top.?seller | empfehlung | scharf | pikant | halal | oder
     | (?:jetzt\ |online\ )?bestellen | (?:in\ den|zum)\ warenkorb.* | hinzufügen | (?:aus)?wählen
+    | .{0,30}\ (?:entdecken|ansehen|anzeigen)
     | add\ to\ cart | order(?:\ now)? | details | mehr(?:\ erfahren)? | (?:produkt)?infos? | euro?
     | (?:inkl|zzgl)\.?\ .{0,12}(?:mwst|pfand).* | (?:allergene|zusatzstoffe|enthält)\b.*
     | ca | (?:ca\.\ ?)?[\d,.]*\ ?(?:vol\.?\ ?%|%\ ?(?:vol\.?)?|kcal) )!?"""
