@@ -37,7 +37,6 @@ from placescout_simulator import Behaviour, Simulator, generate_city
 PAST_DAYS = 35
 CHANGING = Behaviour(daily_openings=0.003, daily_closures=0.0015, daily_moves=0.0003)
 DAYS_BETWEEN_NEW_RATINGS = 3
-DAYS_BETWEEN_VISITS = 7
 # Of the user's settings only these apply, so the demo cannot reach real data or a real key.
 USERS_OWN = ("model_dir", "log_format", "host", "port", "tile_url", "tile_credit")
 
@@ -106,8 +105,7 @@ async def _crawl_the_past(wiring: Wiring, stop: asyncio.Event) -> Crawler | None
                 return None
             if report.problem:
                 raise report.problem
-            if calendar.days_ago % DAYS_BETWEEN_VISITS == 0:
-                await one_pass(wiring, websites, stop, everything=True)
+            await one_pass(wiring, websites, stop)
             await take_snapshot(wiring, calendar())
     city.behaviour = Behaviour()
     print(f"The last of {PAST_DAYS} simulated days:")

@@ -39,12 +39,12 @@ def _option(metavar: str, text: str, *names: str) -> Any:
 def demo(
     data_dir: Annotated[Path, typer.Option(help="The demo's folder.")] = Path("placescout-demo"),
     port: Port = None,
-    serve: Annotated[bool, typer.Option(help="Serve the site until stopped.")] = True,
+    no_serve: Annotated[bool, typer.Option("--no-serve", help="End, and serve no site.")] = False,
 ) -> None:
     """Crawl a simulated Stuttgart and serve it. No key is needed."""
     from placescout.commands.demo import demo
 
-    demo(data_dir, port, serve=serve)
+    demo(data_dir, port, serve=not no_serve)
 
 
 @app.command()
