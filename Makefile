@@ -1,6 +1,7 @@
 # Each target does its own set-up. It needs Python 3.11 or later with venv.
 PYTHON ?= python3
 VENV ?= .venv
+PEERS ?= $(VENV)/peers
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
@@ -18,10 +19,21 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.dev
-	$(BIN)/python -m benchmarks.speed
-	$(BIN)/python -m benchmarks.cost --chart docs/cost.svg
-	$(BIN)/python -m benchmarks.conditions
+# Each runs even if one before it misses a target. The peers get a venv of their own.
+bench: $(VENV)/.dev $(PEERS)/.installed
+	@status=0; for benchmark in \
+	    speed "cost --chart docs/cost.svg" conditions \
+	    "classifier --peer $(PEERS)/bin/python" \
+	    "api --datasette $(PEERS)/bin/datasette" \
+	    osm lists menus search analyzer \
+	    "websites --scrapy $(PEERS)/bin/python"; do \
+	    echo "$$benchmark"; $(BIN)/python -m benchmarks.$$benchmark || status=1; \
+	done; exit $$status
+
+$(PEERS)/.installed: benchmarks/peers.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement benchmarks/peers.txt --editable .
+	touch $@
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
