@@ -13,6 +13,7 @@ from placescout_api.site.pages import (
     lists,
     photos,
     places,
+    prompt,
     session,
     statistics,
 )
@@ -21,7 +22,18 @@ from placescout_api.site.pages import (
 def mount_site(app: FastAPI) -> None:
     """Call it last, as it goes in front of the app's error handlers and middleware."""
     app.state.choices = KeptChoices()
-    for page in (places, changes, statistics, session, admin, photos, lists, addresses, coverage):
+    for page in (
+        places,
+        changes,
+        statistics,
+        session,
+        admin,
+        photos,
+        lists,
+        addresses,
+        coverage,
+        prompt,
+    ):
         app.include_router(page.router, include_in_schema=False)
     mount_assets(app)
     show_errors(app)

@@ -5,6 +5,7 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from placescout_api.routes.places import existing
+from placescout_api.site.analyses import shown_analysis
 from placescout_api.site.filters import Filters
 from placescout_api.site.history import differences
 from placescout_api.site.queries import page_or_first, read_query, status_of
@@ -49,6 +50,7 @@ async def show_place(visit: Visiting, place_id: str) -> Response:
         status_of(refused),
         refused=refused,
         shop=shop,
+        analysis=shown_analysis(shop.place),
         successor=await ask(find_place, moved_to) if moved_to else None,
         history=history,
         events=[(change, differences(change, visit.say)) for change in history.changes],
