@@ -15,6 +15,7 @@ from placescout.listing import open_lists
 from placescout.searching import open_embedder
 from placescout.settings import Settings
 from placescout.wiring import Wiring
+from placescout_analyzer import dead_letters as shop_letters
 from placescout_api.context import Analyses, Context, Operations, Options, Scope
 from placescout_classifier import dead_letters
 from placescout_common.clock import system_clock
@@ -87,6 +88,7 @@ async def _open_analyses(wiring: Wiring) -> Analyses:
         partial(analyzing.author_of, wiring),
         partial(analyzing.preview, desk),
         partial(analyzing.estimate, wiring, desk),
+        partial(shop_letters.requeue, desk.directory),
     )
 
 

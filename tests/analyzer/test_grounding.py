@@ -14,6 +14,7 @@ FACTS = {
     "shop_name": "Golden Grill",
     "address": "Marktweg 12",
     "menu": ["Döner: 7,50 €", "Ayran 0,25 l: 2,00 €", "Platte für 4: 1.200,00 €"],
+    "diets": ["vegetarisch"],
     "rating": "4,4 von 5 Sternen",
     "opening_hours": ["Montag 10:30–22:00"],
 }
@@ -53,6 +54,9 @@ def test_a_price_passes_only_if_it_is_among_the_facts(spelling, right):
         "Die Teller sehen sehr frisch aus.",
         "Auf den Fotos ist viel Salat.",
         "Schön angerichtet.",
+        "We offer gluten-free dishes.",
+        "Auch vegane Gerichte.",
+        "Mit Lieferservice.",
         "Order at https://example.org",
     ],
 )
@@ -70,6 +74,7 @@ def test_a_claim_beyond_the_facts_is_rejected(text):
         "Von 2 bis 7,50 €. Döner 7,50 € 10:30–22:00.",
         "Good if you are looking for 2 European dishes.",
         "Ein paar Euro reichen.",
+        "It has vegetarian dishes.",
     ],
 )
 def test_what_the_facts_hold_passes(text):

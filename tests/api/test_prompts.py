@@ -133,6 +133,19 @@ async def test_analyse_again_takes_the_calls_that_it_counted_and_no_more(staffed
     assert (chat.replies[200], (await get(api, "analyze-again"))["calls"]) == (4, 0)
 
 
+async def test_the_analyzers_dead_letters_are_requeued_and_anothers_left_alone(staffed):
+    api, service, chat = staffed
+    queue = api.directory.shop_queue
+    await queue.send(['{"storeId": "a", "revision": 1}'])
+    await queue.dead_letter((await queue.receive(1))[0], "Another consumer's trouble")
+    chat.script.append("filter")
+    await service.drain(asyncio.Event())
+    assert [each["queue"] for each in await get(api, "dead-letters")] == ["classified-images"]
+    await post(api, "dead-letters/requeue", {})
+    await service.drain(asyncio.Event())
+    assert (chat.replies[200], len(await queue.dead_letters())) == (2, 1)
+
+
 async def test_without_an_endpoint_there_is_nothing_to_analyse_again(api):
     assert await get(api, "analyzer") == {"running": False, "author": None, "problem": None}
     await post(api, "analyze-again", {"calls": 9}, 409)

@@ -2,18 +2,29 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from placescout.display import plain
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
+from placescout_analyzer import dead_letters as shop_letters
 from placescout_classifier import dead_letters as photo_letters
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
+from placescout_common.storage.ports import DeadLetter
 from placescout_websites.service import subject
 
-COMMANDS = {"places": "`placescout classify`", "websites": "`placescout websites`"}
+COMMANDS = {
+    "places": "`placescout classify`",
+    "websites": "`placescout websites`",
+    "classified-images": "`placescout analyze`",
+}
+SUBJECTS: dict[str, Callable[[DeadLetter], str]] = {
+    "places": photo_letters.subject,
+    "websites": lambda letter: subject(letter.body),
+    "classified-images": shop_letters.subject,
+}
 
 
 def dead_letters(settings: Settings, ids: Sequence[str], *, requeue: bool, as_json: bool) -> None:
@@ -30,6 +41,7 @@ def dead_letters(settings: Settings, ids: Sequence[str], *, requeue: bool, as_js
             if requeue:
                 await photo_letters.requeue(directory, found["places"], system_clock())
                 await directory.site_queue.requeue([letter.id for letter in found["websites"]])
+                await shop_letters.requeue(directory, found["classified-images"])
         if as_json:
             for queue, letter in letters:
                 print(json.dumps(letter._asdict() | {"queue": queue}, ensure_ascii=False))
@@ -38,7 +50,7 @@ def dead_letters(settings: Settings, ids: Sequence[str], *, requeue: bool, as_js
             print(f"Requeued {len(letters):,}. {', or '.join(commands)} tries them again.")
         else:
             for queue, letter in letters:
-                about = photo_letters.subject(letter) if queue == "places" else subject(letter.body)
+                about = SUBJECTS[queue](letter)
                 print(plain(f"{letter.id}  {about}: {letter.reason}"))
             if not letters:
                 print("There are no dead letters.")

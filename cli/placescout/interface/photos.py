@@ -56,7 +56,7 @@ def dead_letters(
     requeue: Annotated[bool, typer.Option("--requeue", help="Try them again.")] = False,
     as_json: Json = False,
 ) -> None:
-    """List or requeue the photos that failed."""
+    """List or requeue the photos, websites and analyses that failed."""
     from placescout.commands.dead_letters import dead_letters
     from placescout.settings import load_settings
 

@@ -8,6 +8,9 @@ from placescout_common.clock import Timestamp
 from placescout_common.place import Place, Status
 from placescout_common.storage.table import Model
 
+NO_ANALYSIS = "No analysis."
+"""The analyzer's dead letters begin with this, which tells them from another consumer's."""
+
 
 class Author(Model):
     """The model that writes."""

@@ -2,14 +2,23 @@
 
 import secrets
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from pydantic import Field
 
+from placescout_common.analysis import NO_ANALYSIS
 from placescout_common.clock import Timestamp
 from placescout_common.place import Event, Place
-from placescout_common.storage.ports import Backend, Blobs, Container, DeadLetter, Queue
+from placescout_common.storage.ports import (
+    Backend,
+    Blobs,
+    Container,
+    DeadLetter,
+    NotPermitted,
+    Queue,
+)
 from placescout_common.storage.table import Record, Table
 
 PLACES = Container(
@@ -79,11 +88,16 @@ class Directory:
         )
 
     async def dead_letters(self, ids: Collection[str] | None = None) -> dict[str, list[DeadLetter]]:
-        """By queue. Without ids, all."""
-        return {
-            name: [one for one in await queue.dead_letters() if ids is None or one.id in ids]
-            for name, queue in (("places", self.photo_queue), ("websites", self.site_queue))
+        """By queue. Without ids, all but those of the user's own consumer."""
+        analyses: list[DeadLetter] = []
+        with suppress(NotPermitted):  # Only the analyzer needs the right to read this queue.
+            analyses = await self.shop_queue.dead_letters()
+        found = {
+            "places": await self.photo_queue.dead_letters(),
+            "websites": await self.site_queue.dead_letters(),
+            "classified-images": [one for one in analyses if one.reason.startswith(NO_ANALYSIS)],
         }
+        return {q: [one for one in found[q] if ids is None or one.id in ids] for q in found}
 
     async def hold_photos(self, until: datetime) -> None:
         await self._holds.upsert(["photo-hold"], lambda *_: PhotoHold(until=until))

@@ -23,7 +23,7 @@ from placescout_analyzer.photos import load_jpegs
 from placescout_analyzer.replies import Rejected, Unfit
 from placescout_analyzer.rules import request_for
 from placescout_catalog.placeholders import Subject
-from placescout_common.analysis import Analysis, Author, WriteUp, analysis_of
+from placescout_common.analysis import NO_ANALYSIS, Analysis, Author, WriteUp, analysis_of
 from placescout_common.clock import NEVER
 from placescout_common.errors import Failure
 from placescout_common.fuse import Fuse
@@ -71,7 +71,7 @@ class Analyzer:
         try:
             place_id = ShopMessage.model_validate_json(delivery.body).store_id
         except ValidationError:
-            raise Poison("The message is not of the form {storeId, revision}.") from None
+            raise Poison(f"{NO_ANALYSIS} The message names no shop and revision.") from None
         if place_id in self._in_work:
             self._count("repeated")
             return
@@ -160,7 +160,7 @@ class Analyzer:
         tries = MOST_TRIES if isinstance(rejected, Unfit) else job.attempt.tries
         await self._release(job, tries=tries, fault=str(rejected))
         if tries >= MOST_TRIES:
-            raise Poison(f"No usable reply. {rejected}")
+            raise Poison(f"{NO_ANALYSIS} {rejected}")
 
     async def _save(self, job: _Job, write_up: WriteUp, photo_ids: list[str]) -> Place | None:
         analysis = Analysis(

@@ -23,8 +23,9 @@ async def requeue(directory: Directory, letters: Sequence[DeadLetter]) -> None:
         attempt = attempt_of(place)
         return with_attempt(place, None) if attempt and attempt.holder is None else None
 
-    await directory.places.update(filter(None, map(_place_id, letters)), forget_tries)
-    await directory.shop_queue.requeue([letter.id for letter in letters])
+    if letters:  # The caller may have no right to read this queue.
+        await directory.places.update(filter(None, map(_place_id, letters)), forget_tries)
+        await directory.shop_queue.requeue([letter.id for letter in letters])
 
 
 def _place_id(letter: DeadLetter) -> str | None:

@@ -25,6 +25,19 @@ LOOKS = re.compile(
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+# People rely on these, and a model readily makes them up. Each is a claim and what bears it out.
+OFFERS = [
+    (re.compile(rf"\b(?:{claim})", re.IGNORECASE), re.compile(f"{claim}|{also or claim}"))
+    for claim, also in [
+        ("vegan", ""),
+        ("vegetari", "vegan|veggie"),
+        ("halal|helal", ""),
+        ("kosc?her", ""),
+        ("gluten", ""),
+        ("la[ck]tose", ""),
+        ("delivery|liefer(?:ung|dienst|service)", ""),
+    ]
+]
 LINK = re.compile(r"https?://|\bwww\.", re.IGNORECASE)
 
 
@@ -38,6 +51,9 @@ def check(write_up: WriteUp, values: Mapping[str, Value], *, has_photos: bool) -
             raise Rejected(f"It names the price {named}, which is not among the facts.")
     if (words := price_in_words(text)) and words.casefold() not in given:
         raise Rejected(f"It spells a price out ({words}), where only digits can be checked.")
+    for claim, proof in OFFERS:
+        if (offer := claim.search(text)) and not proof.search(given):
+            raise Rejected(f"It speaks of an offer ({offer[0]}…) that is not among the facts.")
     name = str(values["shop_name"].words) if "shop_name" in values else ""
     if LINK.search(text.replace(name, "")):
         raise Rejected("It names a web address.")

@@ -61,6 +61,7 @@ class Analyses:
     """By this process's settings, which a running analyzer need not share."""
     preview: Callable[[Place, str, Author | None], Awaitable[Preview]]
     estimate: Callable[[Author], Awaitable[Estimate]]
+    requeue: Callable[[Sequence[DeadLetter]], Awaitable[None]]
 
 
 @dataclass

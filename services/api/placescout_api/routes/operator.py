@@ -123,10 +123,11 @@ async def list_dead_letters(context: Here) -> list[Letter]:
 
 @router.post("/dead-letters/requeue")
 async def requeue(context: Here, which: Requeuing) -> list[Letter]:
-    """Try photos and sites again, which buys the photos again. Gives those that are requeued."""
+    """Try them again, which pays for photos and analyses again. Gives those that are requeued."""
     letters = await context.directory.dead_letters(which.ids)
     await context.operations.requeue(letters["places"])
     await context.directory.site_queue.requeue([letter.id for letter in letters["websites"]])
+    await context.analyses.requeue(letters["classified-images"])
     return _letters(letters)
 
 
