@@ -91,7 +91,7 @@ async def test_dead_letters_are_requeued_one_by_one_or_all(api, operate):
     for delivery in await queue.receive(3):
         await queue.dead_letter(delivery, "no picture")
     page = await (await operate("/admin")).press("Try again")
-    assert (len(await take_all(queue)), page.texts(".rows p")) == (1, ["no picture"] * 2)
+    assert (len(await take_all(queue)), page.texts(".rows [lang=en]")) == (1, ["no picture"] * 2)
     page = await page.press("Try all again")
     assert (len(await take_all(queue)), page.text(".success")) == (2, "Queued again: 2.")
 

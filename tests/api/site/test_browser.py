@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from placescout_crawler.definition import Wish
 from placescout_crawler.grid import roots
+from tests.api.test_prices import price
 from tests.places import hours, make_place, varied_places
 from tests.rig import STUTTGART
 
@@ -103,6 +104,8 @@ async def test_shops_on_one_point_open_by_keyboard_and_their_names_stay_text(api
     await api.store(make_place("x", HOSTILE, 48.9))
 
     def steps(page):
+        expect(page.locator(".marker")).to_have_count(2)
+        expect(page.locator(".marker[class*=tone]")).to_have_count(0)
         page.get_by_role("button", name="30 shops").press("Enter")
         expect(page.locator(".popup .card a").first).to_be_focused()
         expect(page.get_by_role("link", name="List all 30")).to_be_attached()
@@ -117,6 +120,37 @@ async def test_shops_on_one_point_open_by_keyboard_and_their_names_stay_text(api
         expect(marker).to_contain_class("lit")
         marker.click()
         expect(page.locator(".popup h3")).to_have_text(HOSTILE)
+
+    await browse("/", steps)
+
+
+async def test_markers_have_their_price_as_text_and_the_colour_of_its_band(api, browse):
+    await api.store(
+        make_place("a", "Cheap", 48.7, reference_price=price(5)),
+        make_place("b", "Dear", 48.8, reference_price=price(9)),
+        make_place("c", "Silent", 48.9),
+        *(make_place(f"p{n}", "Pair", 49, reference_price=price(n)) for n in (6, 8)),
+    )
+    bands = {
+        "Cheap, price 5.00": "up to €5.60",
+        "2 shops, mean price about 7.00": "up to €7.60",
+        "Dear, price 9.00": "over €8.40",
+        "Silent": "no price",
+    }
+
+    def steps(page):
+        def colour(locator):
+            return locator.locator("span").evaluate("n => getComputedStyle(n).backgroundColor")
+
+        colours = [colour(page.get_by_role("button", name=name, exact=True)) for name in bands]
+        legend = [colour(page.locator(".price-legend li", has_text=b)) for b in bands.values()]
+        assert colours == legend
+        assert len(set(colours)) == len(bands)
+        page.get_by_text("More filters").click()
+        page.get_by_label("Highest price").fill("6.5")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name="Pair, price 6.00")).to_be_visible()
+        expect_on_map(page, 2)
 
     await browse("/", steps)
 
@@ -182,6 +216,8 @@ async def test_every_page_fits_a_phone_and_an_address_is_pinned_on_the_map(api, 
     drawn = {
         "/": ".marker",
         "/places/a": ".marker",
+        "/search?q=falafel": ".empty",
+        "/admin/runs": "form.panel",
         "/changes": ".events",
         "/stats": ".chart",
         "/admin": "#map canvas",

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from placescout_api.context import Context
 from placescout_catalog.read_model.overview import estimate_size, find_districts, find_known_facts
+from placescout_catalog.read_model.prices import Prices, find_prices
 from placescout_common.clock import NEVER
 from placescout_common.folding import fold
 
@@ -22,12 +23,14 @@ class Choices:
     districts: list[str]
     """The largest, in the order of the alphabet."""
     has_more_districts: bool
+    prices: Prices
 
 
 def find_choices(db: sqlite3.Connection) -> Choices:
     districts = sorted(find_districts(db), key=lambda district: -district.shops)
     names = sorted((district.name for district in districts[:MOST_DISTRICTS]), key=fold)
-    return Choices(estimate_size(db), find_known_facts(db), names, len(names) < len(districts))
+    has_more = len(names) < len(districts)
+    return Choices(estimate_size(db), find_known_facts(db), names, has_more, find_prices(db))
 
 
 class KeptChoices:

@@ -20,6 +20,7 @@ class Chip(NamedTuple):
 class Filters:
     selection: Selection
     say: Speech
+    currency: str | None = None
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
@@ -56,8 +57,12 @@ class Filters:
                 return say("chip.open_now")
             case "radius":
                 return say("chip.radius", value=say.distance(float(value)))
-            case "min_rating" | "min_price" | "max_price":
-                return say(f"chip.{name}", value=say.number(float(value), 2, keep_zeros=False))
+            case "min_price" if not float(value):
+                return say("chip.priced")
+            case "min_price" | "max_price":
+                return say(f"chip.{name}", value=say.amount(float(value), self.currency or ""))
+            case "min_rating":
+                return say("chip.min_rating", value=say.number(float(value), 2, keep_zeros=False))
             case "payment" | "status" | "source" | "sort":
                 return ", ".join(say.word(name, word) for word in value.split(","))
         if name in FLAGS:

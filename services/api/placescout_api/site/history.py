@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 from placescout_api.site.shops import address_line, timetable
 from placescout_api.site.speech import Speech
 from placescout_catalog.hours import WEEKDAYS, Week
-from placescout_common.place import Address, Event, FieldChange, Opening
+from placescout_common.place import Address, Event, FieldChange, Opening, ReferencePrice
 
+PRICE = "referencePrice"
 WORD_GROUPS = {"paymentMethods": "method", "diets": "diet", "priceLevel": "price"}
 
 
 class Difference(NamedTuple):
     label: str
-    old: str
+    old: str | None
+    """None for a price that replaces no other."""
     new: str
 
 
@@ -23,12 +25,34 @@ def differences(event: Event, say: Speech) -> list[Difference]:
     for field, change in event.changes.items():
         if field == "openingHours":
             found += _hours(change, say)
+        elif field == PRICE:
+            found.append(_price(change, say))
         elif field == "address" and "formattedAddress" in event.changes:
             continue
         elif say.knows(f"field.{field}"):
             old, new = (_words(field, value, say) for value in (change.old, change.new))
             found.append(Difference(say(f"field.{field}"), old, new))
     return [difference for difference in found if difference.old != difference.new]
+
+
+def headline(event: Event, say: Speech) -> str:
+    if event.changes.keys() != {PRICE}:
+        return say(f"event.{event.kind}")
+    change = event.changes[PRICE]
+    what = "found" if not change.old else "changed" if change.new else "lost"
+    return say(f"prices.event.{what}")
+
+
+def _price(change: FieldChange, say: Speech) -> Difference:
+    old, new = (side and ReferencePrice.model_validate(side) for side in (change.old, change.new))
+    is_other_dish = old and new and old.item != new.item
+
+    def words(price: ReferencePrice) -> str:
+        amount = say.amount(price.amount, price.currency)
+        return f"{amount} ({price.item})" if is_other_dish else amount
+
+    label = say("prices.title") if is_other_dish else (new or old).item
+    return Difference(label, old and words(old), words(new) if new else say("prices.lost"))
 
 
 def _hours(change: FieldChange, say: Speech) -> Iterator[Difference]:

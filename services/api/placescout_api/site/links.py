@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, urlencode
 
+LONGEST_LABEL = 60
+
 Pairs = Iterable[tuple[str, object]]
 
 
@@ -24,6 +26,12 @@ def photo_url(place_id: str, photo_id: str) -> str:
 
 def web_url(text: str | None) -> str | None:
     return text if text and re.fullmatch(r"(?i)https?://[^\s/\\]\S*", text) else None
+
+
+def short(address: str) -> str:
+    """A web address as the text of a link."""
+    text = (address.partition("://")[2] or address).removeprefix("www.").removesuffix("/")
+    return text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 1]}…"
 
 
 def phone_url(text: str) -> str | None:

@@ -14,6 +14,8 @@ from placescout_api.site.pages import (
     photos,
     places,
     prompt,
+    runs,
+    search,
     session,
     statistics,
 )
@@ -24,6 +26,8 @@ def mount_site(app: FastAPI) -> None:
     app.state.choices = KeptChoices()
     for page in (
         places,
+        search,
+        runs,
         changes,
         statistics,
         session,

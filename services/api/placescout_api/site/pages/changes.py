@@ -6,7 +6,7 @@ from datetime import date, datetime
 from fastapi import APIRouter, Response
 
 from placescout_api.routes.changes import HEADLINES
-from placescout_api.site.history import differences
+from placescout_api.site.history import differences, headline
 from placescout_api.site.queries import page_or_first, read_query, status_of
 from placescout_api.site.shops import Shop
 from placescout_api.site.visit import Visiting
@@ -38,7 +38,7 @@ async def show_changes(visit: Visiting) -> Response:
     days: dict[date, list[object]] = {}
     for change, hit in zip(page.changes, hits, strict=True):
         shop = Shop(hit, visit.now, visit.say)
-        entry = change, shop, differences(change, visit.say)
+        entry = change, shop, headline(change, visit.say), differences(change, visit.say)
         days.setdefault(change.at.astimezone(shop.zone).date(), []).append(entry)
     return visit.page(
         "changes.html",

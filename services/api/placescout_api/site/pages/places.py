@@ -5,14 +5,16 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from placescout_api.routes.places import existing
+from placescout_api.site import prices
 from placescout_api.site.analyses import shown_analysis
 from placescout_api.site.filters import Filters
-from placescout_api.site.history import differences
+from placescout_api.site.history import differences, headline
 from placescout_api.site.queries import page_or_first, read_query, status_of
 from placescout_api.site.shops import Shop
 from placescout_api.site.visit import Visiting
 from placescout_catalog.read_model.changes import find_changes
 from placescout_catalog.read_model.places import find_place, find_places
+from placescout_catalog.read_model.prices import find_menu
 from placescout_catalog.selection import ChangeSelection, Selection
 
 CARDS = 25
@@ -26,12 +28,14 @@ async def show_list(visit: Visiting) -> Response:
     selection, refused = read_query(Selection, visit.params)
     find = partial(visit.context.readers.ask, find_places, selection, visit.now, CARDS)
     page = await page_or_first(find, visit.params, refused)
+    choices = await visit.choices()
     return visit.page(
         "list.html",
         status_of(refused),
         refused=refused,
-        filters=Filters(selection, visit.say),
-        choices=await visit.choices(),
+        filters=Filters(selection, visit.say, choices.prices.currency),
+        choices=choices,
+        bands=prices.bands(choices.prices, visit.say),
         page=page,
         shops=[Shop(hit, selection.moment(visit.now), visit.say) for hit in page.hits],
     )
@@ -45,6 +49,7 @@ async def show_place(visit: Visiting, place_id: str) -> Response:
     find = partial(ask, find_changes, own, Selection(), visit.now, EVENTS)
     history = await page_or_first(find, visit.params, refused)
     moved_to = shop.place.moved_to
+    menu = await ask(find_menu, shop.place)
     return visit.page(
         "place.html",
         status_of(refused),
@@ -53,5 +58,9 @@ async def show_place(visit: Visiting, place_id: str) -> Response:
         analysis=shown_analysis(shop.place),
         successor=await ask(find_place, moved_to) if moved_to else None,
         history=history,
-        events=[(change, differences(change, visit.say)) for change in history.changes],
+        events=[(c, headline(c, visit.say), differences(c, visit.say)) for c in history.changes],
+        directory_has_prices=bool((await visit.choices()).prices.shops),
+        price_steps=prices.steps(menu.price_history, visit.say),
+        sections=prices.sections(menu.items),
+        menu_sources=prices.newest_of_each_source(menu.items),
     )

@@ -8,7 +8,6 @@ from placescout_api.routes.statistics import StatisticQuery
 from placescout_api.site.charts import Chart, lay_out
 from placescout_api.site.queries import read_query, status_of
 from placescout_api.site.visit import Visit, Visiting
-from placescout_catalog.read_model.prices import find_currency
 from placescout_catalog.statistics.calculation import Statistic, find_statistic
 from placescout_catalog.statistics.methods import METHODS
 from placescout_catalog.statistics.metrics import METRICS, Metric, Unit
@@ -51,6 +50,8 @@ async def show_statistics(visit: Visiting) -> Response:
             refused.append(error.parameter)
             query = query.model_copy(update={error.parameter: None})
     by_default = query.model_copy(update={"method": None})
+    choices = await visit.choices()
+    largest = set(choices.districts)
     return visit.page(
         "statistics.html",
         status_of(refused),
@@ -60,7 +61,8 @@ async def show_statistics(visit: Visiting) -> Response:
         figures=[await _figure(visit, each, by_default) for each in offered.values()],
         periods=sorted({*PERIODS, query.days}),
         methods={key: m for key, m in METHODS.items() if metric.kind in m.compatible_types},
-        choices=await visit.choices(),
+        choices=choices,
+        districts=[each for each in choices.prices.districts if each.name in largest],
     )
 
 
@@ -70,7 +72,7 @@ async def _figure(
     statistic = await visit.context.readers.ask(
         find_statistic, metric.name, visit.now.date(), query.days, query.method, query.district
     )
-    language, currency = visit.say.language, await visit.context.readers.ask(find_currency)
+    language, currency = visit.say.language, (await visit.choices()).prices.currency
     return Figure(
         metric,
         statistic,

@@ -2,6 +2,7 @@
 
 import { boundsAround, boxOf, holds, inView } from "./boxes.js";
 import { MAX_ZOOM, TOUCH, load, markerIcon, say } from "./map.js";
+import { meanPrice, priceLook } from "./prices.js";
 
 const short = new Intl.NumberFormat("en", { notation: "compact" });
 
@@ -49,7 +50,8 @@ export class Clusters {
     const stale = this.#markers;
     this.#markers = new Map();
     for (const group of this.#withoutOverlap(found)) {
-      const key = `${group.count} ${group.at}`;
+      group.price = meanPrice(group.clusters);
+      const key = `${group.count} ${group.at} ${group.price}`;
       this.#markers.set(key, stale.get(key) ?? this.#add(group));
       stale.delete(key);
     }
@@ -62,28 +64,33 @@ export class Clusters {
   /** The server's cells can have their centres side by side. The smaller joins the larger. */
   #withoutOverlap(clusters) {
     const groups = [];
-    for (const { count, latitude, longitude, bbox, places } of clusters.sort((a, b) => b.count - a.count)) {
+    for (const cluster of clusters.sort((a, b) => b.count - a.count)) {
+      const { count, latitude, longitude, bbox, places } = cluster;
       const at = inView(this.#map, latitude, longitude);
       const pixel = this.#map.project(at);
       const near = groups.find((group) => group.pixel.distanceTo(pixel) < TOUCH);
       if (near) {
         near.count += count;
         near.boxes.push(bbox);
+        near.clusters.push(cluster);
       } else {
-        groups.push({ count, at, pixel, boxes: [bbox], name: places[0]?.name });
+        groups.push({ count, at, pixel, boxes: [bbox], clusters: [cluster], name: places[0]?.name });
       }
     }
     return groups.sort((a, b) => a.pixel.y - b.pixel.y);
   }
 
-  #add({ count, at, boxes, name }) {
+  #add({ count, at, boxes, name, price }) {
     const kind = count === 1 ? "single" : count < 10 ? "few" : count < 100 ? "many" : "crowd";
     const text = count === 1 ? "" : count < 10_000 ? String(count) : short.format(count);
-    const title = count === 1 ? name || say("unnamed") : say("shops", { n: count });
-    const marker = L.marker(at, { icon: markerIcon(kind, text), title }).addTo(this.#map);
+    const { tone, amount } = priceLook(price);
+    const what = count === 1 ? name || say("unnamed") : say("shops", { n: count });
+    const title = amount ? `${what}, ${say(count === 1 ? "price" : "mean_price")} ${amount}` : what;
+    const marker = L.marker(at, { icon: markerIcon(`${kind} ${tone}`, text), title }).addTo(this.#map);
     Object.assign(marker, { boxes, count });
     const node = marker.getElement();
     node.setAttribute("aria-label", title);
+    if (amount) node.firstChild.dataset.price = amount;
     marker.on("click", () => this.#activate(marker));
     node.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
