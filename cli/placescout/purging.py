@@ -15,6 +15,7 @@ from placescout_common.sources import LIST, OSM
 from placescout_common.storage.ports import LockLost, NotPermitted, Queue
 from placescout_common.storage.table import Record, Table
 from placescout_crawler.purge import forget_sightings
+from placescout_websites.records import forget_unnamed_hosts
 
 MESSAGES_AT_ONCE = 100
 
@@ -49,6 +50,7 @@ async def purge(wiring: Wiring, source: str) -> int:
         await _drop_messages(directory.photo_queue, place_ids)
     for container, field in PLACE_ID_FIELDS.items():
         await _delete(Table(await directory.backend.documents(container), Record), field, place_ids)
+    await forget_unnamed_hosts(directory)
     await directory.places.delete(place_ids)
     await (forget_rows(directory) if source == LIST else forget_geocoder(directory, source))
     for name in set(await directory.photos.names()) - other_photos:

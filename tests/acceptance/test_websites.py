@@ -1,5 +1,6 @@
 import pytest
 
+from placescout_catalog.statistics.snapshots import open_snapshots
 from tests.websites.fixtures import OWN_HOSTS
 from tests.websites.hosts import Host, shop_site
 
@@ -15,6 +16,8 @@ async def test_a_listed_shop_gets_its_price_and_another_says_why_not(cli):
     await cli.ok("import", "shops.csv")
     first = (await cli.ok("websites", "--json")).json
     assert (first["parsed"], first["shops"]) == (3, {"priced": 1, "not_allowed": 1})
+    [today] = await (await open_snapshots(await cli.directory())).first()
+    assert today.whole.median_prices == {"EUR": 7.5}
     again = (await cli.ok("websites", "--all", "--json")).json
     assert (again["parsed"], again["documents"]["unchanged"]) == (0, 3)
     assert "7.50 EUR" in (await cli.ok("websites", "--why", "ali baba")).out

@@ -4,11 +4,11 @@ from contextlib import AsyncExitStack
 import pytest
 
 from placescout_catalog.catalog import open_catalog
-from placescout_catalog.read_model.follower import OVERLAP_SECONDS
 from placescout_catalog.read_model.places import find_places
 from placescout_catalog.selection import Selection
 from placescout_common.directory import PLACES, Directory
 from placescout_common.storage.embedded import open_embedded
+from placescout_common.storage.following import OVERLAP_SECONDS
 from placescout_common.storage.ports import Write
 from tests.places import make_place, varied_places
 

@@ -1,8 +1,14 @@
 import asyncio
 from itertools import count
 
+import pytest
+
+from placescout.purging import purge
 from placescout.sites import serve_websites
+from placescout_common.directory import PLACES
 from placescout_common.health import Health
+from placescout_common.sources import LIST, OSM
+from placescout_common.storage.ports import Write
 from placescout_websites.due import send_due
 from tests.places import make_place
 from tests.polling import until
@@ -66,3 +72,24 @@ async def test_the_service_takes_what_a_tick_sends_and_gives_up_on_nonsense(town
     await service
     assert await town.price() == 7.5
     assert [letter.reason[:12] for letter in await queue.dead_letters()] == ["policy_deny:"]
+
+
+@pytest.mark.parametrize(
+    "junk", ['"website": "https://a.invalid", "latitude": []', '"photos": [1]']
+)
+async def test_a_place_that_another_program_broke_costs_only_itself(town, junk):
+    places = await town.directory.backend.documents(PLACES)
+    await places.put([Write("junk", f'{{"id": "junk", {junk}}}', None)])
+    await add_shops(town, range(1))
+    await send(town)
+    assert await take_all(town.directory.site_queue) == [{"storeId": "p0"}]
+
+
+async def test_a_purge_forgets_the_hosts_of_its_shops_and_no_others(town, serve):
+    own, other = await serve(shop_site()), await serve(shop_site())
+    await town.add("a", own.url, source=OSM)
+    await town.add("b", other.url, source=LIST)
+    await town.visit()
+    await purge(town.wiring, OSM)
+    left = [document["id"] async for page in town.stores.sites.raw_pages() for document, _ in page]
+    assert left == ["b", f"host:{other.url[7:]}"]

@@ -3,6 +3,7 @@
 import asyncio
 import json
 
+from placescout.chores import take_snapshot
 from placescout.display import counted, plain, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
@@ -31,6 +32,8 @@ def websites(settings: Settings, *, everything: bool, as_json: bool) -> None:
                     await one_pass(wiring, service, stop, everything=everything)
             finally:
                 _print_summary(service, as_json)
+            if not stop.is_set():
+                await take_snapshot(wiring, service.clock())
             if service.counts["over_quota"]:
                 raise Paused("A daily quota of requests is spent. Run it again tomorrow.")
 

@@ -67,6 +67,8 @@ class Page(Record):
     lifecycle: list[Transition] = []
     """The latest changes of state, oldest first."""
     chunks: list[Chunk] = []
+    changed_at: Timestamp | None = None
+    """When its present content was first read."""
     content_hash: str = ""
     signature: str = ""
     """For telling near-duplicates."""

@@ -3,11 +3,15 @@
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from placescout_common.clock import NEVER, Clock, Timestamp
+import structlog
+from pydantic import ValidationError
+
+from placescout_common.clock import NEVER, Clock
 from placescout_common.directory import PLACES
 from placescout_common.messages import SiteMessage
 from placescout_common.outbox import send_owed
 from placescout_common.place import MENU, Place
+from placescout_common.storage.following import Position, follow
 from placescout_common.storage.ports import Change, Document
 from placescout_common.storage.table import BATCH, Record, Table, batches, where
 from placescout_common.web.problems import NotRead
@@ -17,18 +21,15 @@ from placescout_websites.scope import Owner, Scope, normalised
 DUE_AT = "dueAt"
 QUEUED_AT = "queuedAt"
 LOST_AFTER = timedelta(minutes=30)
-OVERLAP = timedelta(seconds=5)
-"""How long after its second a change may still become visible."""
+
+log = structlog.get_logger()
 
 
 class Bookmark(Record):
     """How far the changes of `Places` have been followed."""
 
     id: str = "websites-bookmark"
-    floor: int = 0
-    """The second at which the next reading begins."""
-    newest: int = -1
-    newest_seen_at: Timestamp = NEVER
+    position: Position = Position()
 
 
 def follow_place(site: Site, place: Place, now: datetime) -> bool:
@@ -77,18 +78,12 @@ async def follow_places(stores: Stores, clock: Clock) -> None:
         Table(stores.state, Bookmark),
         await stores.directory.backend.documents(PLACES),
     )
-    old = await bookmarks.get("websites-bookmark") or Bookmark()
-    mark, began, second, after = old.model_copy(), clock(), old.floor, ""
-    while changes := await places.changed_since(second, after, BATCH):
+    mark = await bookmarks.get("websites-bookmark") or Bookmark()
+    start = mark.position
+    async for changes, position in follow(places, start, lambda: clock().timestamp(), BATCH):
         await _follow(stores, changes, clock())
-        second, after = changes[-1].second, changes[-1].id
-        mark.newest = max(mark.newest, second)
-    if mark.newest > old.newest:
-        margin = int((clock() - began + OVERLAP).total_seconds()) + 1
-        mark.floor, mark.newest_seen_at = max(old.floor, mark.newest - margin), clock()
-    elif began - old.newest_seen_at > OVERLAP:
-        mark.floor = mark.newest + 1
-    if not mark.same_as(old):
+        mark.position = position
+    if mark.position != start:
         await bookmarks.upsert([mark.id], lambda *_: mark)
 
 
@@ -96,27 +91,41 @@ async def _follow(stores: Stores, changes: list[Change], now: datetime) -> None:
     sites = await stores.sites.get_many(change.id for change in changes)
     await stores.forget([sites[c.id] for c in changes if c.document is None and c.id in sites])
     places = {
-        change.id: Place.model_validate(document)
+        change.id: place
         for change in changes
         if (document := change.document)
-        and (document.get("website") or change.id in sites or _has_menu_photo(document))
+        and (document.get("website") or change.id in sites or _may_have_menu_photo(document))
+        and (place := _readable(document))
     }
 
-    def follow(key: str, site: Site | None) -> Site | None:
+    def updated(key: str, site: Site | None) -> Site | None:
         if site is None and not places[key].website:
             return None
         site = site or Site(id=key)
         return site if follow_place(site, places[key], now) else None
 
-    await stores.sites.upsert_in_hand(places, sites, follow)
+    await stores.sites.upsert_in_hand(places, sites, updated)
     # Photos that an earlier release classed as menus were never sent.
     if owing := [key for key, p in places.items() if p.owes_reading and not p.pipeline.sweep_at]:
         fresh = await stores.directory.places.get_many(owing)
         await send_owed(stores.directory, list(fresh.values()))
 
 
-def _has_menu_photo(document: Document) -> bool:
-    return any(photo.get("category") == MENU for photo in document.get("photos", ()))
+def _may_have_menu_photo(document: Document) -> bool:
+    """Spares most shops without a website from being validated."""
+    photos = document.get("photos")
+    return isinstance(photos, list) and any(
+        isinstance(photo, dict) and photo.get("category") == MENU for photo in photos
+    )
+
+
+def _readable(document: Document) -> Place | None:
+    try:
+        return Place.model_validate(document)
+    except ValidationError:
+        # Only another program can have stored it. It is followed again once it is mended.
+        log.warning("websites.unreadable_place", place_id=document.get("id"))
+        return None
 
 
 async def _send_lost(stores: Stores, now: datetime, lost_after: timedelta) -> None:

@@ -8,11 +8,10 @@ from datetime import timedelta
 from placescout_common.clock import Clock
 from placescout_common.embedding import Embedder
 from placescout_common.pages import NOT_EMBEDDED, Chunk, ChunkMetadata, Page, PageState
-from placescout_common.storage.table import where
+from placescout_common.storage.table import Table, where
 from placescout_common.web.decisions import Action
 from placescout_websites.delta import chunks_of, digest
 from placescout_websites.ingestion import Case
-from placescout_websites.tables import HandTable
 
 RETIRED_KEPT = timedelta(days=30)
 PROFILE = "embeddingProfile"
@@ -21,7 +20,7 @@ PAGES_AT_ONCE = 20
 
 @dataclass
 class Index:
-    pages: HandTable[Page]
+    pages: Table[Page]
     embedder: Callable[[], Awaitable[Embedder | None]]
     """Asked each time, as a model may be set up while the service runs."""
     clock: Clock
@@ -55,6 +54,8 @@ class Index:
                 page.move_to(PageState.ACTIVE, now, case.reason)
             page.url, page.labels, page.delete_at = case.new.url, case.new.labels, None
             page.title = case.new.title or (case.parsed.title or "")[:300] or None
+            if page.signature != case.new.signature:
+                page.changed_at = now
             page.content_hash, page.signature = case.new.content_hash, case.new.signature
             page.chunks, page.embedding_profile = chunks[key], profile or NOT_EMBEDDED
             return page

@@ -18,9 +18,10 @@ from placescout_websites.batching import batched, batched_queue
 from placescout_websites.delta import digest
 from placescout_websites.reading import Item
 from placescout_websites.scope import Scope
-from placescout_websites.tables import HandTable
 
 SITES = Container("Sites", indexes=(("dueAt",), ("queuedAt",), ("scope.host",), ("freeAt",)))
+
+HOST_PREFIX = "host:"
 
 Kind = Literal["manual", "html", "pdf", "picture", "sitemap"]
 
@@ -82,7 +83,7 @@ class Site(Record):
 
 
 class Host(Record):
-    """Whose turn it is at a host, among all replicas. It lies in `Sites` too."""
+    """Whose turn it is at a host, among all replicas. It lies in `Sites`, under `HOST_PREFIX`."""
 
     holder: str | None = None
     held_until: Timestamp = NEVER
@@ -94,10 +95,10 @@ class Host(Record):
 @dataclass(frozen=True)
 class Stores:
     directory: Directory
-    sites: HandTable[Site]
+    sites: Table[Site]
     hosts: Table[Host]
-    pages: HandTable[Page]
-    menus: HandTable[Menu]
+    pages: Table[Page]
+    menus: Table[Menu]
     runs: Runs
     raw_pages: Blobs
     state: Documents
@@ -115,10 +116,10 @@ class Stores:
                 events=Table(events, Event),
                 shop_queue=batched_queue(directory.shop_queue),
             ),
-            HandTable(sites, Site),
+            Table(sites, Site),
             Table(sites, Host),
-            HandTable(pages, Page),
-            HandTable(menus, Menu),
+            Table(pages, Page),
+            Table(menus, Menu),
             await Runs.open(directory),
             await backend.blobs(RAW_PAGES),
             await backend.documents(STATE),
@@ -129,3 +130,16 @@ class Stores:
         await self.pages.delete(page_id(site.id, url) for site in sites for url in site.documents)
         await self.menus.delete(site.id for site in sites)
         await self.sites.delete(site.id for site in sites)
+
+
+async def forget_unnamed_hosts(directory: Directory) -> None:
+    """Those that no shop's site is at, since the name of a host tells of the shop that had it."""
+    table = Table(await directory.backend.documents(SITES), Record)
+    hosts, named = set[str](), set[str]()
+    async for page in table.raw_pages():
+        for document, _ in page:
+            if scope := document.get("scope"):
+                named.add(HOST_PREFIX + scope["host"])
+            elif document["id"].startswith(HOST_PREFIX):
+                hosts.add(document["id"])
+    await table.delete(hosts - named)

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from placescout_common.clock import Clock
 from placescout_common.storage.table import Record, Table
 from placescout_common.web.guard import DENIALS
-from placescout_websites.records import Host, Stores
+from placescout_websites.records import HOST_PREFIX, Host, Stores
 from placescout_websites.rules import Rules
 
 LONGEST_TURN = timedelta(minutes=10)
@@ -53,7 +53,7 @@ class Turns:
     async def take(self, name: str, holder: str) -> AsyncIterator[Host]:
         """Raises `Busy`. What the body notes on the host is stored when it ends."""
         async with self._in_line(name):
-            now, key = self._clock(), f"host:{name}"
+            now, key = self._clock(), HOST_PREFIX + name
 
             def claim(_: str, host: Host | None) -> Host:
                 host = host or Host(id=key)

@@ -33,7 +33,8 @@ def write_page(db: sqlite3.Connection, page_id: str, document: Document | None) 
     if page is None:
         return
     owner = owner or _owner(db, page.place_id)
-    row = [number, page_id, owner, page.url, page.title, stamp(page.lifecycle[-1].at)]
+    date = page.changed_at or page.lifecycle[-1].at
+    row = [number, page_id, owner, page.url, page.title, stamp(date)]
     number = db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row).lastrowid
     _replace_passages(db, number, owner, [_passage(chunk) for chunk in page.chunks])
 

@@ -23,11 +23,10 @@ from placescout_common.directory import EVENTS, PLACES, Directory
 from placescout_common.menu import MENUS
 from placescout_common.pages import PAGES
 from placescout_common.storage.embedded.database import Database
+from placescout_common.storage.following import Position, follow
 from placescout_common.storage.ports import Change, Document, Documents
 
 PAGE = 500
-OVERLAP_SECONDS = 5
-"""How long after its second a change may still become visible."""
 
 Writer = Callable[[sqlite3.Connection, str, Document | None], None]
 
@@ -39,8 +38,8 @@ class _Feed:
     name: str
     documents: Documents
     write: Writer
-    newest_seen: tuple[int, float] = (-1, 0)
-    """The newest second, and since when this process has known of it."""
+    reached: Position = field(default_factory=Position)
+    """By this process. Another may have gone further since."""
 
 
 @dataclass
@@ -90,23 +89,14 @@ class Follower:
         return bool(newest) and not await places.documents.changed_since(newest, "", 1)
 
     async def _follow(self, feed: _Feed) -> None:
-        """All changes before the floor are in. Those from it on are read again each time."""
-        began = self.timer()
-        floor, newest = before = await self._position(feed)
-        behind = floor, ""
-        while changes := await feed.documents.changed_since(*behind, PAGE):
-            behind = changes[-1].second, changes[-1].id
-            newest = max(newest, changes[-1].second)
-            # Seconds of the store and of this machine are never compared, only durations.
-            floor = max(floor, changes[-1].second - OVERLAP_SECONDS - int(self.timer() - began) - 1)
-            await self._database.transact(partial(_apply, feed, changes, floor, newest))
+        stored = await self._position(feed)
+        seen_at = feed.reached.seen_at if feed.reached.newest == stored[1] else None
+        feed.reached = Position(*stored, seen_at)
+        async for changes, position in follow(feed.documents, feed.reached, self.timer, PAGE):
+            if changes or position.floor > feed.reached.floor:
+                await self._database.transact(partial(_apply, feed, changes, position))
             self.applied += len(changes)
-            if len(changes) < PAGE:
-                break
-        if newest != feed.newest_seen[0]:
-            feed.newest_seen = newest, self.timer()
-        elif began - feed.newest_seen[1] > OVERLAP_SECONDS and newest >= before[0]:
-            await self._database.transact(partial(_apply, feed, [], newest + 1, newest))
+            feed.reached = position
 
     async def _position(self, feed: _Feed) -> tuple[int, int]:
         rows = await self._database.execute(
@@ -115,13 +105,13 @@ class Follower:
         return rows[0] if rows else (0, 0)
 
 
-def _apply(
-    feed: _Feed, changes: list[Change], floor: int, newest: int, db: sqlite3.Connection
-) -> None:
+def _apply(feed: _Feed, changes: list[Change], position: Position, db: sqlite3.Connection) -> None:
     for change in changes:
         try:
             feed.write(db, change.id, change.document)
         except (ValueError, OverflowError) as error:
             # Only another program can have stored it. Its last readable version stays.
             log.warning("catalog.unreadable", id=change.id, cause=type(error).__name__)
-    db.execute("REPLACE INTO positions VALUES (?, ?, ?)", [feed.name, floor, newest])
+    db.execute(
+        "REPLACE INTO positions VALUES (?, ?, ?)", [feed.name, position.floor, position.newest]
+    )

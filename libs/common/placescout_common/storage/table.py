@@ -104,6 +104,19 @@ class Table(Generic[R]):
             )
         return written
 
+    async def upsert_in_hand(
+        self, ids: Iterable[str], found: dict[str, R], change: Callable[[str, R | None], R | None]
+    ) -> None:
+        """Like `upsert`, with what `get_many` has just found."""
+        for batch in batches(ids):
+            await self._change(batch, found, change)
+
+    async def replace(self, record: R) -> bool:
+        """Whether it was written: nobody else has written it since it was read."""
+        write = Write(record.id, record.model_dump_json(), record.etag)
+        [etag] = await self._documents.put([write])
+        return etag is not None
+
     async def amend(self, record: R, **fields: object) -> R:
         """Set fields on a record in hand, and return it as it is stored now."""
         written = await self.update_in_hand([record], lambda old: old.model_copy(update=fields))
