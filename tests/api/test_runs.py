@@ -2,7 +2,7 @@ import pytest
 from prometheus_client import REGISTRY
 
 from tests.websites.fixtures import OWN_HOSTS, make_town, serve
-from tests.websites.hosts import menu, page, shop_site
+from tests.websites.hosts import menu, page, redirect, shop_site
 
 __all__ = ["make_town", "serve"]
 
@@ -168,6 +168,20 @@ async def test_a_held_result_waits_for_its_review(api, town, run, post, serve, v
     assert await town.price() == price
     assert (await api.get(origin["path"], headers=api.operator))["state"] == "done"
     await post({"review": "approved"}, f"{origin['path']}/review", 409)
+    await api.get(f"{origin['path']}/origins/0/snapshot", 404, headers=api.operator)
+    assert await town.stores.raw_pages.names() == []
+
+
+async def test_a_requested_address_that_leads_to_someone_else_gives_no_price(town, run, serve):
+    other = await serve({"/": menu(3, title="Veli")})
+    host = await serve({"/": page(), "/karte": menu(7), "/alt": redirect(other.url)})
+    await town.add("a", host.url)
+    assert outcome(await run(origin_url=f"{host.url}/alt")) == ("failed", "policy_deny", "skip")
+    await run(origin_url=f"{host.url}/karte")
+    assert await town.price() == 7
+    host.files["/karte"] = redirect(other.url)
+    await town.visit(everything=True)
+    assert await town.price() == "no_menu"
 
 
 @pytest.mark.parametrize("option", ["dry_run", "shadow_mode"])

@@ -2,9 +2,13 @@ from datetime import timedelta
 
 import pytest
 
+from placescout_catalog.passages.writing import write_page
+from placescout_common.clock import stamp
 from placescout_common.pages import BadTransition, PageState
 from placescout_common.place import Status
 from placescout_common.storage.ports import Delivery
+from placescout_websites.reading import Reader, Unreadable
+from tests.pages import new_index
 from tests.places import FIRST_SEEN
 from tests.websites.hosts import CountingEmbedder, menu, page, redirect, shop_site
 
@@ -222,3 +226,40 @@ async def test_a_crash_between_writes_loses_no_event_or_announcement(
     assert (await town.price_events())[1:] == [(7.5, 8)]
     assert "a" in await town.announcements()
     assert (await town.stores.menus.get("a")).items[0].price == 8
+
+
+async def test_a_search_hit_has_the_date_of_its_content(town, host):
+    first = town.clock()
+    host.files["/speisekarte"] = menu(8)
+    await town.visit(days=3)
+    with new_index() as db:
+        for stored in (await town.pages()).values():
+            write_page(db, stored.id, stored.model_dump(mode="json"))
+        dates = {row[3]: row[5] for row in db.execute("SELECT * FROM pages")}
+    assert dates[f"{host.url}/speisekarte"] == stamp(town.clock())
+    assert dates[f"{host.url}/"] == stamp(first)
+
+
+async def test_a_reader_that_runs_out_of_time_costs_no_price(town, host, monkeypatch):
+    async def too_slow(*_):
+        raise Unreadable("timeout", "It took too long.")
+
+    host.files["/speisekarte"] = menu(8)
+    with monkeypatch.context() as patch:
+        patch.setattr(Reader, "read", too_slow)
+        assert (await town.visit(days=1))["timeout"] == 1
+    await town.visit(hours=1)
+    assert await town.price_events() == [(None, 7.5), (7.5, 8)]
+
+
+@pytest.mark.parametrize("is_down", [False, True])
+async def test_a_website_that_narrows_keeps_no_link_to_a_neighbour(town, serve, is_down):
+    host = await serve({"/": page("/ali/"), "/ali/": page("/veli/karte", text="Ali")})
+    host.files["/veli/karte"] = menu(5)
+    await town.add("a", host.url)
+    await town.visit()
+    await town.change("a", website=f"{host.url}/ali/")
+    host.files |= {"/ali/": 403} if is_down else {}
+    host.asked.clear()
+    await town.visit()
+    assert ((await town.place()).reference_price, "/veli/karte" in host.paths) == (None, False)

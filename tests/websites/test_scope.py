@@ -1,5 +1,6 @@
 import pytest
 
+from placescout_common.web.problems import NotRead
 from placescout_websites.scope import PORTALS, Owner, Scope, normalised
 
 ALI = Owner(name="Ali Baba Döner", locality="Stuttgart")
@@ -33,3 +34,8 @@ def test_portals_are_known_in_each_country_and_their_namesakes_are_not():
     assert not any(
         map(PORTALS.search, ("ali-takeaway.de", "sites.google.com", "speisekarte.ali.de"))
     )
+
+
+def test_a_host_that_no_dns_could_name_is_refused_before_it_becomes_an_id():
+    with pytest.raises(NotRead, match="malformed"):
+        normalised(f"{'a.' * 600}de")

@@ -11,6 +11,7 @@ from placescout_common.errors import BadInput
 from placescout_common.storage.ports import Delivery
 from placescout_common.worker import Later
 from placescout_simulator.websites import WebsiteSimulator
+from placescout_websites import caller, frontier
 from tests.websites.hosts import menu, page, redirect, shop_site
 
 
@@ -203,3 +204,41 @@ async def test_a_site_is_read_without_a_directory_and_a_refusal_names_the_settin
     assert read[f"{host.url}/speisekarte"].items[0].price == 7.5
     with pytest.raises(BadInput, match="PLACESCOUT_ALLOW_HOSTS"):
         await read_site(settings.model_copy(update={"allowed_hosts": []}), host.url)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"/": page("/menu-alt", "/speisekarte")},
+        {"/": page("/menu-alt", "/speisekarte"), "/menu-alt": 500},
+        {"/": redirect("/start"), "/start": page("/speisekarte")},
+    ],
+)
+async def test_a_long_crawl_delay_gets_past_a_dead_link_and_a_redirect(
+    town, serve, monkeypatch, files
+):
+    for module in (caller, frontier):
+        monkeypatch.setattr(module, "LONGEST_WAIT", timedelta(seconds=0.01))
+    rules = {"/robots.txt": "User-agent: *\nCrawl-delay: 60"}
+    await town.add("a", (await serve(rules | files | {"/speisekarte": menu(7)})).url)
+    for _ in range(3):
+        await town.visit(minutes=2)
+    assert (await town.price(), (await town.site()).unfinished_since) == (7, None)
+
+
+@pytest.mark.parametrize(
+    ("links", "price"), [("/karte /x /y", 8), ("/menu /karte", "not_read_yet")]
+)
+async def test_a_visit_that_never_ends_keeps_no_old_price(town, serve, links, price):
+    async def too_many(_):
+        return web.Response(status=429, headers={"Retry-After": "7200"})
+
+    host = await serve({"/": page("/karte"), "/karte": menu(7), "/x": too_many, "/menu": too_many})
+    await town.add("a", host.url)
+    await town.visit()
+    host.files["/"] = page(*links.split())
+    await town.visit(days=1)
+    host.files["/karte"] = menu(8)
+    for _ in range(2):
+        await town.visit(days=8)
+    assert await town.price() == price

@@ -64,7 +64,7 @@ class Caller(AsyncExitStack):
         """Raises `NotRead` or `Busy`. `check` can refuse each address that a redirect names."""
 
         async def permit(hop: URL) -> None:
-            self._note_answer()
+            self._note_step()
             check(hop)
             found, host = await self.robots_of(hop), await self._host(hop)
             verdict = decide(hop, found, host.free_at, self._web.clock())
@@ -98,7 +98,7 @@ class Caller(AsyncExitStack):
 
     async def _read_robots(self, origin: URL) -> Robots:
         async def permit(hop: URL) -> None:
-            self._note_answer()
+            self._note_step()
             host = await self._host(hop)
             if host.free_at - self._web.clock() > LONGEST_WAIT:
                 raise Busy(f"{hop.host} asks for a pause.", host.free_at)
@@ -133,6 +133,12 @@ class Caller(AsyncExitStack):
         if (seconds := (host.free_at - self._web.clock()).total_seconds()) > 0:
             await asyncio.sleep(seconds)
         self._asked = host, max(crawl_delay, self._web.rules.delay)
+
+    def _note_step(self) -> None:
+        """Before a redirect or a retry. A visit that ended there would repeat it for ever."""
+        if self._asked:
+            self._asked = self._asked[0], min(self._asked[1], LONGEST_WAIT)
+            self._note_answer()
 
     def _note_answer(self, pause: float | None = None) -> None:
         """A pause counts from the end of an answer, so a slow host is asked less."""

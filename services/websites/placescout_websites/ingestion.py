@@ -143,6 +143,8 @@ async def examine(
         )
     except Unreadable as error:
         new.problem = PROBLEMS[error.cause]
+        if new.problem == Problem.TIMEOUT and old and not old.problem:
+            raise NotRead(new.problem, str(error)) from None  # What was read stays for a while.
         if new.problem == Problem.TIMEOUT and not (old and old.problem == Problem.TIMEOUT):
             new.version = 0  # It gets a second try, as the machine may have been busy.
         return case.fail("parse", NotRead(new.problem, str(error)))

@@ -4,7 +4,7 @@ import secrets
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import structlog
 from yarl import URL
@@ -77,7 +77,8 @@ class Keeper:
         site.queued_at = site.due_at = None
         has_moved = site.visited_website != site.website
         known = {
-            url: one
+            # Under a new scope, other links of a page count.
+            url: one.model_copy(update={"version": 0}) if has_moved else one
             for url, one in site.documents.items()
             if not has_moved or _outlasts_move(site, url, one)
         }
@@ -88,6 +89,7 @@ class Keeper:
         }
         if has_moved:
             site.interval, site.failures, site.unfinished_since = None, 0, None
+        missed = _missed(site, self.web.clock())
         site.visited_website, site.problem, site.decisions = site.website, None, []
         photos: dict[str, str] | None = {} if has_moved else None
         if not (site.website and site.is_tended):
@@ -107,6 +109,7 @@ class Keeper:
                 known=known,
                 withdrawn=site.withdrawn,
                 since=site.unfinished_since,
+                missed=missed,
             )
             await visit.walk()
             if (busy := visit.interruption) and busy.until is None and not caller.has_fetched:
@@ -181,6 +184,17 @@ class Keeper:
                 case.new.items = case.new.items[:ITEMS_PER_PHOTO]
                 site.photos[photo_id] = case.new
                 self.counts["menu_photos"] += case.parsed is not None
+
+
+def _missed(site: Site, now: datetime) -> dict[str, NotRead]:
+    """Of an unfinished visit. A host that has asked for a pause wants to be asked again."""
+    if site.unfinished_since is None or now - site.unfinished_since >= frontier.LONGEST_INTERVAL:
+        return {}
+    return {
+        one.source_url: NotRead(one.problem, one.reason)
+        for one in site.decisions
+        if one.problem and one.problem != Problem.RATE_LIMIT
+    }
 
 
 def _outlasts_move(site: Site, address: str, known: Known) -> bool:

@@ -20,7 +20,7 @@ from placescout_websites.due import follow_place, follow_places, send_now
 from placescout_websites.ingestion import Case, examine, version_for
 from placescout_websites.reading import Reader
 from placescout_websites.records import Known, Site, Stores, page_id
-from placescout_websites.scope import host_of, normalised
+from placescout_websites.scope import Owner, host_of, normalised
 from placescout_websites.shops import Shops, report
 from placescout_websites.turns import Busy
 
@@ -97,6 +97,9 @@ class Runner:
                 reply = await self._obtain(run, index, url, holder)
             for target in targets:
                 await self._examine(target.case, reply, options)
+            if reply and not options.place_id:
+                targets = _owners(targets, reply.url)
+                origin.place_ids = [target.place.id for target in targets if target.place]
         except NotRead as error:
             # Only a stored document that is gone leaves something to do: it is retired.
             targets = [t for t in targets if error.problem == Problem.GONE and t.case.old]
@@ -243,6 +246,23 @@ class Runner:
             if options.fetch and case.new and str(normalised(site.website or "")) == case.url:
                 await send_now(self.stores, [site.id], self.web.clock())  # The rest of the site.
         return decision
+
+
+def _owners(targets: list[Target], landing: URL) -> list[Target]:
+    """An address on a shop's site may redirect to someone else's menu."""
+    owners = []
+    for target in targets:
+        case, scope = target.case, target.site.scope if target.site else None
+        with suppress(NotRead):
+            if target.place and scope and not (case.old and case.old.url == str(landing)):
+                owner = Owner.of(target.place)
+                if str(landing) != case.url and not scope.admits_link(landing, owner):
+                    scope.check_landing(landing, case.parsed, owner)
+            owners.append(target)
+    if not owners:
+        message = "It redirects away from the shop's site. If it is the shop's, give `place_id`."
+        raise NotRead(Problem.POLICY_DENY, message)
+    return owners
 
 
 def _failure(run: Run, origin: Origin, error: NotRead) -> Decision:

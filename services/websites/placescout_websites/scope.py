@@ -9,6 +9,7 @@ from placescout_common.folding import fold, words_of
 from placescout_common.place import Place
 from placescout_common.storage.table import Model
 from placescout_common.web.guard import is_within, web_url
+from placescout_common.web.problems import NotRead, Problem
 from placescout_websites.reading import Parsed
 
 PORTALS = re.compile(
@@ -134,6 +135,13 @@ class Scope(Model):
         """From `ali.de` to `ali.com`, which needs no further proof."""
         name = self.host.rpartition(".")[0]
         return not self.prefix and name[-1:].isalpha() and name == host_of(url).rpartition(".")[0]
+
+    def check_landing(self, url: URL, page: Parsed | None, owner: Owner) -> None:
+        """Raises `NotRead` unless the page out of scope that a redirect led to is the shop's."""
+        is_named = not owner.name or (page is not None and owner.is_named_by(page))
+        if not (is_named or self.has_moved_to(url)):
+            where = f"{url.host}{url.path[:100]}"
+            raise NotRead(Problem.GONE, f"It now leads to {where}, which does not name the shop.")
 
 
 def is_parked(page: Parsed) -> bool:

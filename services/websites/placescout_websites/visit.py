@@ -16,7 +16,7 @@ from placescout_websites.ingestion import Case, conditions_of, examine
 from placescout_websites.pictures import pictures_of
 from placescout_websites.reading import Link, Parsed, Reader
 from placescout_websites.records import Known
-from placescout_websites.scope import Owner, Scope, is_parked, normalised
+from placescout_websites.scope import Owner, Scope, host_of, is_parked, normalised
 from placescout_websites.turns import Busy
 
 VISIT_SECONDS = 120
@@ -45,6 +45,8 @@ class Visit:
     withdrawn: list[str] = field(default_factory=list)
     since: datetime | None = None
     """When the unfinished visit began that this one goes on with."""
+    missed: dict[str, NotRead] = field(default_factory=dict)
+    """What that visit asked for in vain. Asking again might be all that each later one does."""
     cases: dict[str, Case] = field(default_factory=dict)
     interruption: Busy | None = None
     _line: list[tuple[int, int, str]] = field(default_factory=list)
@@ -79,8 +81,18 @@ class Visit:
         for url, known in self.known.items():
             if url not in self.cases:
                 case = self.cases[url] = Case(url, known, reason="The site no longer leads to it.")
-                if self.interruption:
+                if self.interruption and self._can_wait(known):
                     case.new, case.reason = known, "The visit did not get that far."
+
+    def _can_wait(self, known: Known) -> bool:
+        """A visit that never ends keeps no document for ever."""
+        now = self.web.clock()
+        return now - max(known.confirmed_at, self.since or now) < TRUSTED_FOR
+
+    def _was_read(self, known: Known) -> bool:
+        """By the visit that this one goes on with, and not too long ago."""
+        recently = self.web.clock() - frontier.LONGEST_INTERVAL
+        return self.since is not None and known.confirmed_at >= max(self.since, recently)
 
     def _add(self, url: str, priority: int) -> None:
         heapq.heappush(self._line, (-priority, next(self._order), url))
@@ -120,13 +132,14 @@ class Visit:
             case.reason = "The operator has retired it."
         elif old and old.kind == "manual":
             case.new, case.reason = old, "The operator has supplied it."
-        elif old and self.since and old.confirmed_at >= self.since:
+        elif old and self._was_read(old):
             case.new, case.reason = old, "It was read before the visit was interrupted."
         else:
             try:
                 await self._fetch(case)
             except Busy as busy:
-                self.interruption, case.new, case.reason = busy, old, str(busy)
+                self.interruption, case.reason = busy, str(busy)
+                case.new = old if old and self._can_wait(old) else None
                 case.steps.append(("frontier", "deferred"))
             except NotRead as error:
                 case.fail_to_fetch(error)
@@ -138,6 +151,8 @@ class Visit:
             self._accept(case, case.new)
 
     async def _fetch(self, case: Case) -> None:
+        if case.url in self.missed:
+            raise self.missed[case.url]
         if self.interruption:
             raise self.interruption
         if len(self._failures) >= MOST_FAILURES or (self._failures and self.first.problem):
@@ -159,6 +174,8 @@ class Visit:
         await examine(case, reply, self.reader, limits, self.web.clock())
         if is_start:
             self._check_ownership(case, reply.url)
+        elif old and old.labels and not self._is_as_requested(reply.url, url, old):
+            self.scope.check_landing(reply.url, case.parsed, self.owner)
         if case.new and case.parsed:
             self._note_links(case.new, case.parsed)
 
@@ -168,12 +185,15 @@ class Visit:
             raise NotRead(Problem.GONE, "The domain is parked.")
         if self.scope.contains(landing):
             return
-        was_checked = case.old is not None and case.old.url == str(landing)
-        is_named = not self.owner.name or (page is not None and self.owner.is_named_by(page))
-        if not (was_checked or is_named or self.scope.has_moved_to(landing)):
-            where = f"{landing.host}{landing.path[:100]}"
-            raise NotRead(Problem.GONE, f"It now leads to {where}, which does not name the shop.")
+        if not (case.old and case.old.url == str(landing)):
+            self.scope.check_landing(landing, page, self.owner)
         self.scope = Scope.of(landing, self.owner)
+
+    def _is_as_requested(self, landing: URL, url: URL, old: Known) -> bool:
+        """A host of files may lead to a new address each time."""
+        before = URL(old.url, encoded=True)
+        is_file = old.kind != "html" and host_of(landing) == host_of(before) != self.scope.host
+        return is_file or landing in (url, before) or self.scope.admits_link(landing, self.owner)
 
     def _note_links(self, known: Known, page: Parsed) -> None:
         if known.kind == "html" and not page.noindex:
@@ -221,6 +241,8 @@ class Visit:
             )
         self._items += len(known.items)
         for url, priority in known.links.items():
+            if not (case.parsed or self._link(url)):
+                continue  # It was stored under another scope.
             if priority == LAST_RESORT:
                 self._sitemaps.add(url)
             self._add(url, priority)

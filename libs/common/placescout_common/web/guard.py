@@ -12,6 +12,7 @@ from yarl import URL
 from placescout_common.web.problems import NotRead, Problem
 
 LONGEST_URL = 2000
+LONGEST_HOST = 253
 GLOBAL_UNICAST = ip_network("2000::/3")
 NAT64 = ip_network("64:ff9b::/96")
 # Azure's agent on each machine has a public address, and old Pythons take the others for public.
@@ -37,6 +38,8 @@ def web_url(text: str, base: URL | None = None) -> URL:
         raise denial("url", "The address is malformed.") from None
     if url.scheme not in ("http", "https") or not has_host:
         raise denial("url", "The address does not begin with http:// or https:// and a host.")
+    if len(url.raw_host or "") > LONGEST_HOST:
+        raise denial("url", "The address is malformed.")
     if url.raw_user is not None or url.raw_password is not None:
         raise denial("url", "The address holds a user name or a password.")
     if len(text) > LONGEST_URL:

@@ -115,6 +115,8 @@ class Runs:
                 raise BadTransition("Nothing is held for review there.")
             for origin in held:
                 origin.move_to(verdict, now)
+                if verdict == OriginState.REJECTED and not origin.options.snapshot.enabled:
+                    origin.raw = None
             if verdict == OriginState.APPROVED:
                 run.queued_at = now
             return run

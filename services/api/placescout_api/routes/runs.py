@@ -136,7 +136,11 @@ async def review_run(context: Here, run_id: RunId, review: Review) -> RunResult:
         run = await context.runs.review(run_id, verdict, review.origin, context.clock())
     except BadTransition as error:
         raise HTTPException(409, str(error)) from None
-    return _shown(_found(run))
+    run, blobs = _found(run), await context.directory.backend.blobs(RAW_PAGES)
+    for index, origin in enumerate(run.origins):
+        if origin.state == OriginState.REJECTED and origin.raw is None:
+            await blobs.delete(run.blob(index))
+    return _shown(run)
 
 
 @router.get(
