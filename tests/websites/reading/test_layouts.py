@@ -2,6 +2,7 @@
 
 import pytest
 
+from placescout_websites.reading import reference_item
 from placescout_websites.reading.pages import read_html, read_text
 
 DISHES = [
@@ -261,6 +262,10 @@ def test_a_line_of_text_is_taken_apart(line, expected):
         "Zusatzstoffe 18,19",
         "Salami 1,2,3,10",
         "Faire Preise 1-10 €",
+        "Preisklasse 10 € – 20 €",
+        "Außerorts ab 15,00 €",
+        "<h2>Lieferung</h2><p>Nordstadt ab 15,00 €</p><p>Südstadt ab 20,00 €</p>",
+        "Wie teuer kommt eine Pizza? 8,00 €",
         "Ab einem Einkauf von 30 € schenken wir Ihnen eine Flasche Wein.",
         "Gutscheine im Wert von 25 €",
     ],
@@ -271,3 +276,94 @@ def test_what_only_looks_like_a_price_is_no_dish(html):
 
 def test_a_bare_price_takes_the_currency_of_its_page():
     assert {i.currency for i in items("<p>Kebab CHF 12.50</p><p>Dürüm 13.–</p>")} == {"CHF"}
+
+
+def test_prices_above_their_names_are_not_shifted_by_one():
+    row = "<span>{price} €</span><h4>{name}</h4><p>{about}</p>"
+    found = items(page(row))
+    assert [(item.name, item.price) for item in found] == EXPECTED
+    assert {item.section for item in found} == {"Vom Grill"}
+
+
+@pytest.mark.parametrize("classes", ["text-xl price", "menu-price-tag", "gold-price", "boldPrice"])
+@pytest.mark.parametrize(("written", "amount"), [("7", 7), ("7.5", 7.5), ("15.00-", 15)])
+def test_a_class_may_call_a_number_a_price(classes, written, amount):
+    assert sized(f'<h3>Pide</h3><span class="{classes}">{written}</span>') == [
+        ("Pide", None, amount)
+    ]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<p>Tonno <span>2,15</span><span class="price">6,20 / 7,40 €</span>',
+        '<h4>Tonno</h4><p class="zutaten">7,10</p><p>klein 6,20 €</p><p>groß 7,40 €</p>',
+        "<h4>Tonno</h4><p>6,20–7,40 €</p>",
+        "<p>Tonno 6,20 / 7,40 €</p>",
+    ],
+)
+def test_two_prices_are_read_as_two(html):
+    assert [item.price for item in items(html)] == [6.2, 7.4]
+
+
+def test_a_price_for_all_goes_to_each_dish_of_the_list_below_it():
+    html = """<h2>Pizza – je 8,50 €</h2><ul><li>Salami<li>Funghi</ul>
+        <p>Alle Getränke 2,50 €</p><ul><li>Cola<li>Fanta</ul>
+        <p>Döner 7,00 €</p><ul><li>Salat<li>Zwiebeln</ul>"""
+    assert [(item.name, item.price) for item in items(html)] == [
+        ("Salami", 8.5),
+        ("Funghi", 8.5),
+        ("Cola", 2.5),
+        ("Fanta", 2.5),
+        ("Döner", 7),
+    ]
+
+
+def test_a_name_set_like_the_others_may_read_like_a_sentence_or_a_size():
+    names = ["Mousse du Chef", "Gans auf Vorbestellung", "Family", "Brunch bis 14 Uhr", "Tonno"]
+    html = "".join(f"<div><h4>{name}</h4><p>Hausgemacht</p><p>9,00 €</p></div>" for name in names)
+    assert [item.name for item in items(html)] == names
+
+
+def reference(html):
+    return reference_item(items(html), "Döner").price
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "<h2>Pizza (Käserand 2 € mehr)</h2>",
+        "<h2>Pizza ab 6,00 €</h2>",
+        "<h2>Pizza <small>aus dem Steinofen, immer mit Tomatensoße, Käse und Oregano</small></h2>",
+        '<h2><button class="btn btn-link">Pizza</button></h2>',
+        '<button class="accordion">Pizza</button>',
+    ],
+)
+def test_a_kebab_pizza_is_no_doener_however_its_heading_is_set(heading):
+    spit = heading.replace("Pizza", "Döner") if "button" in heading else "<h2>Döner</h2>"
+    html = f"{spit}<p>Döner 7,00 €<p>Dürüm 8,00 €</p>{heading}<p>Chef 9,00 €<p>Kebab 6,50 €"
+    assert reference(html) == 7
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["Nur für Schüler mit Ausweis", "Jeden Montag", "Ohne Fleisch", "mit Pommes und Getränk"],
+)
+def test_a_condition_on_a_card_keeps_its_price_from_being_the_reference(note):
+    card = "<div><h4>{}</h4><p>{}</p><p>{} €</p></div>"
+    html = card.format("Döner", "Auch ohne Fleisch", "7,00") + card.format("Kebab", note, "5,00")
+    assert reference(html) == 7
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>Döner Kalb/Hähnchen 7,50 € / 7,00 €</p>",
+        "<p>Döner / Dürüm 7,00 € / 8,00 €</p>",
+        "<div><h4>Döner</h4><p>Abholung 7,00 €</p><p>Lieferung 8,00 €</p></div>" * 3,
+        """<h2>Vom Spieß</h2><table><tr><th><th>Döner<th>Dürüm
+        <tr><td>Pute<td>7,00 €<td>6,50 €<tr><td>Kalb<td>7,50 €<td>8,50 €</table>""",
+    ],
+)
+def test_the_reference_is_found_among_the_prices_of_one_row(html):
+    assert reference(html) == 7

@@ -5,7 +5,7 @@ from placescout_websites.reading.parsed import Item, Link, Parsed, Unreadable
 from placescout_websites.reading.reader import Reader, open_reader
 from placescout_websites.reading.reference import reference_item
 
-VERSION = 1
+VERSION = 2
 """Raised whenever the same bytes would be read differently, so that stored pages are read again."""
 
 __all__ = [

@@ -8,7 +8,7 @@ text in or before the card that looks most like one.
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from placescout_websites.reading import wording
@@ -31,6 +31,8 @@ class Entry:
     """The words that follow it on its card."""
     below: list[Token] = field(default_factory=list)
     """What follows it outside its card, and may describe it."""
+    following: list[Token] = field(default_factory=list)
+    """All between this entry and the next."""
     card: set[Token] = field(default_factory=set)
     name: Token | None = None
     onward: int = -1
@@ -57,6 +59,7 @@ def find_entries(tokens: Sequence[Token]) -> tuple[list[Entry], Styles]:
         else:
             entry.name = _best_name(entry, styles, taken=named[-1].name if named else None)
             named.append(entry)
+    _name_from_below(named, styles)
     return named, styles
 
 
@@ -74,6 +77,7 @@ def _grouped(tokens: Sequence[Token]) -> tuple[list[Entry], list[Token]]:
         else:
             entries[-1].figures += [*lead, token]
         lead, has_words = [], False
+        entries[-1].following = lead
     return entries, lead
 
 
@@ -150,6 +154,37 @@ def _side_by_side(entry: Entry) -> list[Entry]:
             ]
     is_list = len(names) > 2 < len(prices) and len({token.run.look for token in names}) == 1
     return [entry] if is_list else []
+
+
+def _name_from_below(entries: list[Entry], styles: Styles) -> None:
+    """Without cards, only the ends of a list show that each price stands above its name.
+
+    Its first price has no name before it, and its last has one after it.
+    """
+    end = 0
+    for style, group in groupby(entries, key=_style_below):
+        row = list(group)
+        end += len(row)
+        first = row[0].name
+        if style is None or len(row) < 2 or style in styles.of_sections:
+            continue
+        if first and (first.run.look.style == style or not _heads_more(first, styles)):
+            continue
+        if end < len(entries) and entries[end].name is row[-1].following[0]:
+            continue
+        for entry, following in zip(row, entries[end - len(row) + 1 : end + 1], strict=False):
+            following.before = [t for t in following.before if t is not entry.following[0]]
+        for entry in row:
+            entry.name, entry.after, entry.below = entry.following[0], entry.following[:1], []
+
+
+def _style_below(entry: Entry) -> str | None:
+    """The style of a stressed text that follows the price and is on no card."""
+    if not entry.following or entry.card:
+        return None
+    token = entry.following[0]
+    is_name = token.kind is Kind.WORDS and token.run.look.emphasis >= 2
+    return token.run.look.style if is_name and token.bond >= entry.onward else None
 
 
 def _best_name(entry: Entry, styles: Styles, taken: Token | None) -> Token | None:

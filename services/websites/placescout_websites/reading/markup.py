@@ -26,10 +26,12 @@ HEADINGS = {"h1": 6, "h2": 5, "h3": 4, "h4": 3, "h5": 2, "h6": 2, "caption": 3, 
 EMPHASIS = {"b": 2, "strong": 2, "dt": 2, "th": 2, "em": -1, "i": -1, "small": -2, "button": -1}
 CLASS_WORDS = re.compile(r"[A-Z]?[a-z]+")
 STRUCK = re.compile(
-    r"line-through|strike|(?:old|was|alter?|original|compare)[-_]?(?:price|preis)|"
+    r"line-through|strike|"
+    r"(?:(?<![a-z])|(?-i:(?=[A-Z])))(?:old|was|alter?|original|compare)[-_]?(?:price|preis)|"
     r"(?:price|preis)[-_]{0,2}(?:old|alt|was)\b|screen-reader-text",
     re.IGNORECASE,
 )
+PRICE = re.compile(r"(?i)(?:price|preis|amount)(?:[-_]*(?:tag|value|badge))?(?!\S)")
 BOLD = re.compile(r"font-weight: ?(?:bold|[6-9]00)")
 NAME = _set("name title titel heading headline")
 SECTION = _set("category cat kategorie section group rubrik")
@@ -37,6 +39,7 @@ DESCRIPTION = _set(
     """desc descr description beschreibung ingredients zutaten note subtitle sub muted details
     allergens allergene allergen"""
 )
+ACCORDION = _set("accordion akkordeon collapsible")
 BADGE = _set("badge tag chip ribbon pill kicker eyebrow btn")
 LONGEST_RUN = 2000
 
@@ -54,14 +57,17 @@ def _element(tag: str, classes: str, style: str, parent: Element) -> Element | N
     """None for what a visitor does not read, such as an old price."""
     if STRUCK.search(classes) or "line-through" in style:
         return None
+    if tag in ("a", "button") and parent.look.rank > 1 and parent.reach > 0:
+        return parent._replace(
+            is_inline=True
+        )  # The switch of an accordion is the heading's own text.
     inline = tag in INLINE
     reach = parent.reach - (not inline)
     outer = parent.look if reach >= 0 else PLAIN
     words = {word.lower() for word in CLASS_WORDS.findall(classes)}
     emphasis: float | None = None
-    rank = HEADINGS.get(tag, 0)
-    first = CLASS_WORDS.findall(classes.partition(" ")[0])[-1:]
-    is_price = bool(first) and first[0].lower() in ("price", "preis", "amount")
+    rank = HEADINGS.get("summary" if tag == "button" and words & ACCORDION else tag, 0)
+    is_price = bool(words & {"price", "preis", "amount"} and PRICE.search(classes))
     if rank:
         emphasis = 3
     elif words & BADGE:

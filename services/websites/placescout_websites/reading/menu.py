@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from placescout_websites.reading import wording
-from placescout_websites.reading.entries import MOST_SIZES, Entry, find_entries
+from placescout_websites.reading.entries import MOST_SIZES, Entry, Styles, find_entries
 from placescout_websites.reading.parsed import Item, Unreadable
 from placescout_websites.reading.prices import may_have_prices
 from placescout_websites.reading.runs import Run
@@ -59,9 +59,12 @@ def _dishes(tokens: list[Token]) -> Iterator[Dish]:
             continue
         columns.advance(entry, opens_section=is_first)
         name, details = _full_name(entry, entry.name)
-        if len(name) > LONGEST_NAME or wording.NO_DISH.search(name):
+        if _is_no_dish(name, entry.name, entry, styles):
             continue
-        if heading and wording.FILLING.fullmatch(name):
+        if listed := _priced_alike(entry, following):
+            yield from (_listed_dish(token, entry, name, currency) for token in listed)
+            continue
+        if heading and (wording.FILLING.fullmatch(name) or wording.PICKED_UP.fullmatch(name)):
             name = base = f"{heading} {name}"
         elif base and name[0].islower() and wording.GOES_ON.match(name):
             name = f"{base} {name}"
@@ -69,8 +72,10 @@ def _dishes(tokens: list[Token]) -> Iterator[Dish]:
             base, heading = name, None
         name, sizes = sizes_of(entry, name, details, columns)
         section = sections.current
-        if section and wording.NO_DISHES_BELOW.search(section):
+        if section and _states_terms(section, sizes):
             continue
+        if (condition := _condition(entry)) and condition not in name:
+            sizes = [f"{size} {condition}" if size else condition for size in sizes]
         if not any(token.kind is Kind.WORDS for token in details):
             details += _loose_description(entry, following, sections)
         lines = [token.run.line for token in (entry.name, *entry.figures, *details)]
@@ -80,6 +85,51 @@ def _dishes(tokens: list[Token]) -> Iterator[Dish]:
         ]
         words = (token.text for token in details if token.kind is Kind.WORDS)
         yield Dish(items, next(words, ""), min(lines), max(lines))
+
+
+def _is_no_dish(text: str, name: Token, entry: Entry, styles: Styles) -> bool:
+    """A text that is set like the other dishes is one, even if it reads like a sentence."""
+    if len(text) > LONGEST_NAME or wording.NO_DISH.search(text):
+        return True
+    price = entry.prices[0]
+    is_listed = name.run.look.style in styles.of_names and name.run is not price.run
+    return not (is_listed and price.currency) and wording.PROSE.search(text) is not None
+
+
+def _states_terms(section: str, sizes: list[str | None]) -> bool:
+    """Below "Lieferung", a price "from" is a minimum order, while others may be dishes."""
+    is_minimum = sizes[0] in wording.STARTING_PRICE and wording.DELIVERY.search(section)
+    return bool(is_minimum or wording.NO_DISHES_BELOW.search(section))
+
+
+def _condition(entry: Entry) -> str | None:
+    """A note on the card, such as "Nur für Schüler"."""
+    for token in (*entry.before, *entry.after):
+        is_note = token in entry.card and token is not entry.name
+        if is_note and (found := wording.CONDITION.match(token.text)):
+            return found[0]
+    return None
+
+
+def _priced_alike(entry: Entry, following: Entry | None) -> list[Token]:
+    """The list below "Alle Pizzen 8 €", which has no prices of its own."""
+    price, *more = entry.prices
+    if more or not wording.FOR_ALL.search(price.run.text, 0, LONGEST_NAME):
+        return []
+    taken = following.card | {following.name} if following else set()
+    listed = list(takewhile(lambda t: t not in taken and _is_list_item(t), entry.following))
+    return listed if len(listed) > 1 else []
+
+
+def _is_list_item(token: Token) -> bool:
+    is_short = token.kind is Kind.WORDS and len(token.text) <= LONGEST_ADDITION
+    return is_short and token.run.look.style.startswith("li.")
+
+
+def _listed_dish(name: Token, entry: Entry, section: str, currency: str) -> Dish:
+    [price] = entry.prices
+    item = Item(name.text, price.amount, price.currency or currency, None, section)
+    return Dish([item], "", price.run.line, name.run.line)
 
 
 def _full_name(entry: Entry, name: Token) -> tuple[str, list[Token]]:

@@ -49,7 +49,7 @@ NO_PRICE_AFTER = re.compile(
 )
 # Without a currency, only what stands at the end or before a further price or size counts.
 BARE_ENDS = re.compile(
-    r"[ *]*(?:$|[/|·•;(]|\d|"
+    r"[ *]*(?:$|[/|·•;(]|\d|[-–] ?\d+[,.]\d\d ?€|"
     r"(?:klein|mittel|normal|gro(?:ß|ss)|kl\.|gr\.)|[A-ZÄÖÜ][^\W\d]{2})"
 )
 NOT_MONEY = re.compile(r"(?i) ?(?:uhr|liter|ltr|sterne?|von|stars?|min\w*|km|vol|prozent)\b")
@@ -88,7 +88,8 @@ def find_prices(text: str, *, expected: bool = False) -> Iterator[Price]:
             sign, end = after[1], after.end()
         else:
             sign = "€" if match["point"] == "€" else None
-        if sign is None and not (expected and match[0] == text) and not _is_bare_price(text, match):
+        is_announced = expected and start == 0 and text[end:] in ("", "-", "–", ".-", ".–")
+        if sign is None and not is_announced and not _is_bare_price(text, match):
             continue
         taken = end
         amount = float(f"{match['units'] or 0}.{cents or 0}")

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from placescout_websites.reading import wording
 from placescout_websites.reading.entries import Entry
-from placescout_websites.reading.tokens import Kind, Token
+from placescout_websites.reading.tokens import LONGEST_NAME, Kind, Token
 
 SEPARATOR = " › "
 LONGEST_HEADING = 60
@@ -29,6 +30,9 @@ class Sections:
         self._styles = styles
         self._open: list[Heading] = []
         self._found = {entry: self._headings_before(entry) for entry in entries}
+        for entry, following in pairwise(entries):
+            if heading := _priced_heading(entry, following):
+                self._found[following].insert(0, heading)
         # What only ever follows a heading is a subtitle or a teaser.
         self._leading = {
             max(found, key=lambda heading: heading.rank).style
@@ -49,7 +53,8 @@ class Sections:
 
     def is_heading(self, token: Token) -> bool:
         look, text = token.run.look, token.text
-        if token.kind is not Kind.WORDS or len(text) > LONGEST_HEADING or look.emphasis < 0:
+        longest = LONGEST_NAME if GUESSED < look.rank < PAGE_TITLE else LONGEST_HEADING
+        if token.kind is not Kind.WORDS or len(text) > longest or look.emphasis < 0:
             return False
         if look.rank:
             return True
@@ -88,6 +93,18 @@ class Sections:
             above_name |= token is entry.name
             scope = min(scope, token.bond)
         return found[::-1]
+
+
+def _priced_heading(entry: Entry, following: Entry) -> Heading | None:
+    """ "Pizza ab 6 €" as a heading is an item, and also the section of the dishes below it."""
+    name, below = entry.name, following.name
+    if not name or not below or name.run is not entry.prices[0].run:
+        return None
+    look = name.run.look
+    is_first = below.run.look.rank < look.rank and entry.onward >= name.bond
+    if look.rank > GUESSED and is_first and wording.FROM_OR_EACH.search(name.run.text):
+        return Heading(name.text, look.rank, look.style, entry.onward)
+    return None
 
 
 def _replaces(new: Heading, old: Heading) -> bool:

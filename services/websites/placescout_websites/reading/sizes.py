@@ -109,7 +109,17 @@ def sizes_of(
             return _split_off(name, wording.LAST_SIZES)[0], [token.text for token in named]
     own = " ".join(leading[-2:] or trailing[:1]) or measure
     labels = columns.labels(prices)
+    if not any(labels) and len(kinds := _alternatives(name)) == len(prices) > 1:
+        return name, [*kinds]
     return name, [label or own for label in labels] if len(prices) > 1 else [own or labels[0]]
+
+
+def _alternatives(name: str) -> list[str]:
+    """The meats of "Döner Kalb / Pute", or the dishes of "Döner / Dürüm"."""
+    first, *others = (part.strip() for part in name.split("/"))
+    kinds = [first.rpartition(" ")[2], *others]
+    alike = any(all(map(kind.fullmatch, kinds)) for kind in (wording.FILLING, wording.SERVING))
+    return kinds if alike else []
 
 
 def _split_off(name: str, size: re.Pattern[str]) -> tuple[str, str | None]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 
 from placescout_websites.reading import wording
 from placescout_websites.reading.prices import Price, find_prices
@@ -49,7 +50,23 @@ def tokenize(runs: Sequence[Run]) -> list[Token]:
             numbered = False
         elif wording.NUMBER.fullmatch(run.text):
             numbered = not tokens or bond < 2 * run.bond + 1 or tokens[-1].kind is Kind.PRICE
+    _promote_sizes(tokens)
     return _without_false_prices(tokens)
+
+
+def _promote_sizes(tokens: list[Token]) -> None:
+    """ "Normal" or "Family" is a name if it is set like one and has a description of its own."""
+    names = {t.run.look for t in tokens if t.kind is Kind.WORDS and t.run.look.emphasis >= 3}
+    for token, following in pairwise(tokens):
+        if (
+            token.kind is Kind.SIZE
+            and token.run.look in names
+            and token.text == token.run.text
+            and token.text.isalpha()
+            and following.kind is Kind.WORDS
+            and following.run.look.emphasis <= 0
+        ):
+            token.kind = Kind.WORDS
 
 
 def _without_hours(runs: Sequence[Run]) -> Iterator[Run]:
@@ -147,7 +164,7 @@ def _without_false_prices(tokens: list[Token]) -> list[Token]:
             price = following if following and following.kind is Kind.PRICE else None
             if price and price.run.line == token.run.line and _is_volume(token, price):
                 token.kind = Kind.SIZE
-            elif (_may_be_codes(token) and (signs_are_usual or (price and price.currency))) or (
+            elif _is_codes(token, price, signs_are_usual=signs_are_usual) or (
                 "." in token.text and (bare < 3 or signs_are_usual) and not price
             ):
                 bond = token.bond
@@ -158,6 +175,21 @@ def _without_false_prices(tokens: list[Token]) -> list[Token]:
 
 def _is_volume(token: Token, price: Token) -> bool:
     return token.amount in VOLUMES and price.amount >= 2 * token.amount
+
+
+def _is_smaller_size(token: Token, price: Token) -> bool:
+    """The first of "6,20 / 7,40 €", though it looks like two additives."""
+    rest = token.run.text[: 2 * LONGEST_NAME].partition(token.text)[2]
+    between = rest.partition(price.text)[0].strip()
+    return between in ("/", "-", "–") and token.amount < price.amount < 2 * token.amount
+
+
+def _is_codes(token: Token, price: Token | None, *, signs_are_usual: bool) -> bool:
+    """It may be, and stands in a description or before what is surely a price."""
+    if not _may_be_codes(token) or (price and _is_smaller_size(token, price)):
+        return False
+    is_sure = price is not None and (price.currency is not None or price.run.look.is_price)
+    return signs_are_usual or is_sure or token.run.look.emphasis <= -3
 
 
 def _may_be_codes(token: Token) -> bool:

@@ -65,26 +65,41 @@ GOES_ON = _pattern(
 FILLING = _pattern(
     r"(?:hähnchen|huhn|hühner|chicken|kalbs?|lamm|puten?|rind|schweine?|ente|tofu)(?:fleisch)?"
 )
+SERVING = _pattern(r"döner|keba[bp]|dürüm|yufka|tasche|teller|box")
+PICKED_UP = _pattern(r"abholung|abholpreis|vor\ ort")
+FOR_ALL = _pattern(r"\b(?:je|jeweils|alle|jede[rs]?)\b")
+FROM_OR_EACH = _pattern(rf"{FOR_ALL.pattern}|\bab\b")
 JOINS = _pattern(r"\b(?:und|mit|oder|and|with|con|y)\b")
 PRICE_HEADER = _pattern(r"\(?(?:\bin\ )?(?:€|\beuro?\b)\)?|\b(?:\w*preise?|prices?|betrag)\b")
 
 DAY = r"(?:montag|dienstag|mittwoch|donnerstag|freitag|samstag|sonntag|feiertag)[se]?"
+CONDITION = _pattern(
+    rf"""(?:nur\ )?für\ (?:schüler|studenten|kinder)\w*
+    | (?:(?:jeden|nur|immer)\ (?:am\ )?)?{DAY}$ | ohne\ fleisch
+    | (?:mit|inkl\.?)\ (?:[^,.]{{0,24}}\ )?(?:getränk|softdrink)$"""
+)
+"""How a note begins that makes a dish another than its name says, or its price not the usual."""
 NO_DISH = _pattern(
     rf"""mindest | bestellwert | liefer(?:ung|kost|geb|pausch|zone|zuschl|preis|service) | versand
     | anfahrt | \bumkreis | \d\ ?km\b | \b\d{{5}}\b | gebühr | ^\w{{0,9}}pfand | aufpreis | zuschlag
     | aufschlag | summe\b | ^gesamt(?:preis|betrag)?$ | \b(?:sub)?total$ | warenkorb | gutschein
-    | rabatt | trinkgeld | öffnungszeit | geöffnet | \buhr$ | ^tel(?:efon)?\b | ^fax\b | bewertung
+    | rabatt | trinkgeld | öffnungszeit | geöffnet | ^tel(?:efon)?\b | ^fax\b | bewertung
     | \bsterne\b | \brating | \bmwst | stammkapital | kostenlos | frei\ haus
-    | bestellung | kartenzahl
+    | (?<!vor)bestellung | kartenzahl | (?:inner|au(?:ß|ss)er)orts | \?$
+    | ^preis(?:klasse|spanne|niveau|\ pro\ person)
     | (?:einzel|doppel|bett)zimmer | übernachtung | eintritt | stundenlohn | verpackung
-    | \bdelivery\b | minimum\ order | ^(?:{DAY}|mo|di|mi|do|fr|sa|so|täglich|bis|und|[\W\d])+$
-    | \b(?:wir|sie|du|ihr|ich|kostet|kosten|beträgt|ist|sind|gibt|erhalten|we|you)\b(?!'|’)"""
+    | \bdelivery\b | minimum\ order | ^(?:{DAY}|mo|di|mi|do|fr|sa|so|täglich|bis|und|[\W\d])+$"""
 )
+PROSE = _pattern(
+    r"""\b(?:wir|sie|du|ihr|ich|kostet|kosten|beträgt|ist|sind|gibt|erhalten|we|you)\b(?!'|’)
+    | \buhr$"""
+)
+DELIVERY = _pattern(r"liefer[^›]*$")
 NO_DISHES_BELOW = _pattern(
     r"(?:mindestbestell|liefer(?:geb|kost|zone)|gutschein|zimmerpreis)[^›]*$"
 )
 COLUMN_LABEL = _pattern(
-    r"item|name|artikel|gerichte?|bezeichnung|beschreibung|zutaten|nr|größe|.*€.*"
+    r"item|name|artikel|gerichte?|bezeichnung|beschreibung|zutaten|nr|größe|\D*€\D*"
 )
 NO_SECTION = _pattern(
     r"(?:unsere?\ |die\ |our\ )?(?:speise(?:karte|n)|men[uü](?:karte)?|karte|preisliste|gerichte?)"
