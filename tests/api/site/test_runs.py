@@ -1,5 +1,6 @@
 import pytest
 
+from placescout_api.routes import runs
 from tests.places import make_place
 from tests.websites.fixtures import OWN_HOSTS, make_town, serve
 from tests.websites.hosts import menu
@@ -67,6 +68,14 @@ async def test_a_fault_is_named_at_its_field_and_what_was_entered_stays(operate,
         assert page.values("[aria-invalid]", "name") == [field]
         assert page.text("[name=content]") == "</textarea>"
         assert (page.values("[checked]", "name"), page.texts(".run")) == (["dry_run"], [])
+
+
+async def test_too_much_content_and_too_many_runs_are_explained(operate, monkeypatch):
+    form = await operate("/admin/runs")
+    page = await form.press("Request", 422, origins=URL, content="x" * 1_000_001)
+    assert page.text("#problem strong") == "The content is too long."
+    monkeypatch.setattr(runs, "MOST_WAITING", 0)
+    assert (await form.press("Request", 429, origins=URL)).text("h1") == "Too many runs are waiting"
 
 
 async def test_the_overview_has_the_queue_of_websites_and_its_dead_letters(api, operate):

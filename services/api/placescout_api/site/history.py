@@ -44,15 +44,14 @@ def headline(event: Event, say: Speech) -> str:
 
 
 def _price(change: FieldChange, say: Speech) -> Difference:
-    old, new = (side and ReferencePrice.model_validate(side) for side in (change.old, change.new))
-    is_other_dish = old and new and old.item != new.item
-
-    def words(price: ReferencePrice) -> str:
-        amount = say.amount(price.amount, price.currency)
-        return f"{amount} ({price.item})" if is_other_dish else amount
-
-    label = say("prices.title") if is_other_dish else (new or old).item
-    return Difference(label, old and words(old), words(new) if new else say("prices.lost"))
+    prices = [ReferencePrice.model_validate(side) for side in (change.old, change.new) if side]
+    words = [say.amount(price.amount, price.currency) for price in prices]
+    label = prices[0].item
+    if label != prices[-1].item:
+        label = say("prices.title")
+        words = [f"{amount} ({price.item})" for amount, price in zip(words, prices, strict=True)]
+    old = words[0] if change.old else None
+    return Difference(label, old, words[-1] if change.new else say("prices.lost"))
 
 
 def _hours(change: FieldChange, say: Speech) -> Iterator[Difference]:

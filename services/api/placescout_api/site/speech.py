@@ -77,7 +77,7 @@ class Speech:
         return wording.number(value, digits, self.language, keep_zeros=keep_zeros)
 
     def amount(self, value: float, unit: str) -> str:
-        return wording.amount(value, unit, self.language)
+        return wording.amount(value, unit, self.language).replace(" ", "\N{NO-BREAK SPACE}")
 
     def dollars(self, value: float) -> str:
         return self.amount(value, Unit.USD)

@@ -25,7 +25,7 @@ async def show_runs(visit: Visiting, place_id: str = "") -> Response:
 @router.post("")
 async def request_run(visit: Visiting) -> Response:
     """The form's fields have the names of the API's, which checks them."""
-    async with visit.request.form() as form:
+    async with visit.request.form(max_part_size=runs.MOST_BODY_BYTES) as form:
         entered = {name: value for name, value in form.items() if value and isinstance(value, str)}
     body = entered | {"origins": lines_of(entered.get("origins", ""))}
     if entered.get("content", "").strip():

@@ -4,6 +4,7 @@ import { boundsAround, boxAt, boxOf, fit, inView } from "./boxes.js";
 import { Clusters, covers } from "./clusters.js";
 import { createMap, drawRegion, element, markerIcon, say } from "./map.js";
 import "./near.js";
+import { legendWidth } from "./prices.js";
 import { currentQuery, fetchList, listUrl, show } from "./results.js";
 
 const NEAREST_IN_VIEW = 8;
@@ -71,7 +72,8 @@ async function openPopup(marker) {
     map.closePopup();
     (marker.getElement() ?? map.getContainer()).focus();
   });
-  map.openPopup(content, marker.getLatLng(), { offset: [0, -4] });
+  const autoPanPaddingTopLeft = [legendWidth() + 5, 5];
+  map.openPopup(content, marker.getLatLng(), { offset: [0, -4], autoPanPaddingTopLeft });
   content.querySelector("a").focus({ preventScroll: true });
 }
 

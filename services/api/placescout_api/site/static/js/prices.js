@@ -24,3 +24,10 @@ export function priceLook(price) {
   const { tone } = bands.find(({ highest }) => !highest || price <= Number(highest));
   return { tone: `tone-${tone}`, amount: amounts.format(price) };
 }
+
+/** How much of the map's left edge the legend covers. On a phone it lies above the map. */
+export function legendWidth() {
+  const legend = document.querySelector(".price-legend");
+  const isOnMap = legend && getComputedStyle(legend).position === "absolute";
+  return isOnMap ? legend.offsetLeft + legend.offsetWidth : 0;
+}
