@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from aiohttp import web
 
 from placescout_catalog.passages.writing import write_page
 from placescout_common.clock import stamp
@@ -263,3 +264,15 @@ async def test_a_website_that_narrows_keeps_no_link_to_a_neighbour(town, serve, 
     host.asked.clear()
     await town.visit()
     assert ((await town.place()).reference_price, "/veli/karte" in host.paths) == (None, False)
+
+
+async def test_a_host_that_always_answers_304_hides_a_new_price_for_a_month_at_most(town, host):
+    async def stubborn(request):
+        if "If-None-Match" in request.headers:
+            return web.Response(status=304)
+        return web.Response(text=menu(8), content_type="text/html")
+
+    host.files["/speisekarte"] = stubborn
+    await town.visit(days=20)
+    assert await town.price() == 7.5
+    assert ((await town.visit(days=11))["parsed"], await town.price()) == (1, 8)

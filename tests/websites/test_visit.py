@@ -242,3 +242,9 @@ async def test_a_visit_that_never_ends_keeps_no_old_price(town, serve, links, pr
     for _ in range(2):
         await town.visit(days=8)
     assert await town.price() == price
+
+
+async def test_a_robots_txt_without_content_allows_everything(town, serve):
+    await town.add("a", (await serve(shop_site() | {"/robots.txt": 204})).url)
+    await town.visit()
+    assert await town.price() == 7.5

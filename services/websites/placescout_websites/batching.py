@@ -10,12 +10,15 @@ from typing import Any, Generic, TypeVar, cast
 from placescout_common.storage.ports import Documents, Queue, Stored, Write
 from placescout_common.storage.table import BATCH
 
+GATHERING_SECONDS = 0.005
+"""Nothing beside a request to a site, and it halves the calls."""
+
 T = TypeVar("T")
 V = TypeVar("V")
 
 
 class _Line(Generic[T, V]):
-    """Whatever is asked while one call is under way goes into the next."""
+    """Whatever is asked within a moment, or while one call is under way, goes into one call."""
 
     def __init__(
         self, call: Callable[[list[T]], Awaitable[Sequence[V]]], key: Callable[[T], str]
@@ -34,6 +37,7 @@ class _Line(Generic[T, V]):
         return await answer
 
     async def _serve(self) -> None:
+        await asyncio.sleep(GATHERING_SECONDS)
         while taken := self._take():
             try:
                 results = iter(await self._call([item for items, _ in taken for item in items]))

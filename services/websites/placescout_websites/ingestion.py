@@ -3,7 +3,7 @@
 import html
 import re
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from importlib.util import find_spec
 
@@ -22,6 +22,8 @@ from placescout_websites.rules import check_body
 
 LOCATION = re.compile(rb"<loc>\s*([^<\s]{1,500})\s*</loc>")
 MOST_LOCATIONS = 2000
+VALIDATORS_TRUSTED_FOR = timedelta(days=30)
+"""Some hosts answer 304 for a page that has changed."""
 PROBLEMS = {
     "unsupported": Problem.UNSUPPORTED_MEDIA,
     "damaged": Problem.PARSER_FAILURE,
@@ -104,8 +106,8 @@ def is_current(known: Known) -> bool:
     return known.version == version_for(known.kind)
 
 
-def conditions_of(known: Known | None) -> dict[URL, dict[str, str]]:
-    if known is None or not is_current(known):
+def conditions_of(known: Known | None, now: datetime) -> dict[URL, dict[str, str]]:
+    if known is None or not is_current(known) or now - known.received_at > VALIDATORS_TRUSTED_FOR:
         return {}
     headers = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
     return {URL(known.url, encoded=True): {key: value for key, value in headers.items() if value}}
@@ -125,7 +127,12 @@ async def examine(
     is_sitemap = limits.media_types is None
     if not is_sitemap:
         check_body(body, media_type, limits)
-    seen = {"confirmed_at": now, "etag": reply.etag, "last_modified": reply.last_modified}
+    seen = {
+        "confirmed_at": now,
+        "received_at": now,
+        "etag": reply.etag,
+        "last_modified": reply.last_modified,
+    }
     content_hash = digest(body)
     if old and (old.url, old.content_hash) == (url, content_hash) and is_current(old) and not anew:
         return _unchanged(case, old.model_copy(update=seen), "Its bytes are the same.")

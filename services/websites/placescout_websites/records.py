@@ -37,6 +37,8 @@ class Known(Model):
     """After redirects."""
     kind: Kind = "html"
     confirmed_at: Timestamp
+    received_at: Timestamp = NEVER
+    """When its bytes last came, and not just a 304."""
     version: int = 0
     etag: str | None = None
     last_modified: str | None = None
@@ -114,6 +116,7 @@ class Stores:
                 directory,
                 places=Table(places, Place),
                 events=Table(events, Event),
+                photo_queue=batched_queue(directory.photo_queue),
                 shop_queue=batched_queue(directory.shop_queue),
             ),
             Table(sites, Site),

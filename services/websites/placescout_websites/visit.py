@@ -169,7 +169,7 @@ class Visit:
             if not (is_free or self.scope.admits_link(hop, self.owner)):
                 raise NotRead(Problem.POLICY_DENY, "It redirects away from the shop's site.")
 
-        reply = await self.caller.get(url, limits, conditions_of(old), check)
+        reply = await self.caller.get(url, limits, conditions_of(old, self.web.clock()), check)
         case.steps.append(("frontier", "passed"))
         await examine(case, reply, self.reader, limits, self.web.clock())
         if is_start:

@@ -189,7 +189,7 @@ def too_large(most: int) -> NotRead:
 def _problem(status: int) -> Problem:
     if status == 429:
         return Problem.RATE_LIMIT
-    if status in (404, 410):
+    if status in (204, 404, 410):
         return Problem.GONE
     return Problem.FORBIDDEN if 400 <= status < 500 and status != 408 else Problem.UPSTREAM_ERROR
 
