@@ -63,12 +63,12 @@ def model_folder(settings: Settings) -> Path:
 
 
 async def load_labeller(
-    wiring: Wiring, stop: asyncio.Event, source: str = GOOGLE
+    wiring: Wiring, stop: asyncio.Event, is_simulated: bool = False
 ) -> Labeller | None:
     """None if the process is stopped first. Simulated photos never go to the real Azure Vision."""
     settings, classes = wiring.settings, classes_of(wiring.settings)
     if settings.classifier == "azure-vision":
-        return Labeller(await _open_vision(wiring, classes, source), classes)
+        return Labeller(await _open_vision(wiring, classes, is_simulated), classes)
     require_extra(settings)
     folder, prompts = model_folder(settings), siglip.Prompts.of(classes.cues.classes)
     log.info("model.loading", folder=str(folder))
@@ -93,9 +93,9 @@ def _vision_access(settings: Settings) -> VisionAccess:
     )
 
 
-async def _open_vision(wiring: Wiring, classes: Classes, source: str) -> VisionModel:
+async def _open_vision(wiring: Wiring, classes: Classes, is_simulated: bool) -> VisionModel:
     settings = wiring.settings
-    if source == SIMULATOR:
+    if is_simulated:
         from placescout_simulator.vision import VisionSimulator
 
         simulator = await wiring.stack.enter_async_context(VisionSimulator())
@@ -104,7 +104,7 @@ async def _open_vision(wiring: Wiring, classes: Classes, source: str) -> VisionM
         )
     else:
         access = _vision_access(settings)
-    ledger = await wiring.ledger_backend(source)
+    ledger = await wiring.ledger_backend(SIMULATOR if is_simulated else GOOGLE)
     usage = await open_usage(ledger, settings.vision_per_month, system_clock)
     session = await _open_session(wiring, access.origin)
     return VisionModel(access, session, classes.cues.classes, usage, system_clock)
@@ -169,8 +169,8 @@ async def serve_classifier(wiring: Wiring, health: Health, stop: asyncio.Event) 
                 continue
             if google or worker is None:
                 health.report(SERVICE, "The model is loading.")
-                source = wiring.source_of(await wiring.find_directory())
-                if (labeller := await load_labeller(wiring, stop, source)) is None:
+                is_simulated = await has_simulated_shops(wiring)
+                if (labeller := await load_labeller(wiring, stop, is_simulated)) is None:
                     return
                 _, worker = await open_classifier(wiring, directory, google, labeller, health)
             # A directory of lists may yet be crawled, so it is looked at again after each batch.

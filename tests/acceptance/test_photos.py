@@ -97,3 +97,9 @@ async def test_a_dry_run_never_calls_the_real_azure_vision(cli, vision):
 async def test_a_directory_that_was_never_crawled_has_nothing_queued(cli):
     await cli.directory()
     assert "nothing was queued" in (await cli.ok("classify")).out
+
+
+async def test_a_dry_run_sends_no_file_to_the_real_azure_vision(cli, vision):
+    (cli.folder / "menu.jpg").write_bytes(draw("menu", 1))
+    (line,) = (await cli.ok("classify", "--files", "menu.jpg", PLACE_SEARCH_DRY_RUN=1)).lines
+    assert ("category" in line, vision.replies) == (True, {})

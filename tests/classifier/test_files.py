@@ -1,9 +1,12 @@
 """Folders are walked for their pictures, and a bad file fails alone."""
 
 import asyncio
+import os
 from pathlib import Path
 
-from placescout_classifier.files import label_files
+import pytest
+
+from placescout_classifier.files import label_files, picture_paths
 from placescout_classifier.labelling import Label
 from tests.classifier.kitchen import by_colour, picture
 
@@ -35,3 +38,14 @@ async def test_named_files_and_the_pictures_below_folders_come_in_order(tmp_path
         ("missing.jpg", "it cannot be read: No such file or directory"),
         ("named.dat", "menu"),
     ]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="It needs links and named pipes.")
+def test_links_to_folders_and_pipes_are_passed_over_whatever_they_are_called(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "a.jpg").touch()
+    links = {"circle.jpg": ".", "endless.jpg": "pipe", "broken.jpg": "gone", "copy.jpg": "a.jpg"}
+    for name, target in links.items():
+        (tmp_path / name).symlink_to(target)
+    found = [Path(path).name for path in picture_paths([str(tmp_path)])]
+    assert found == ["a.jpg", "broken.jpg", "copy.jpg"]

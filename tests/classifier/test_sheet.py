@@ -42,3 +42,11 @@ async def test_stored_photos_are_embedded_and_credited(kitchen):
     for photo in await kitchen.photos():
         assert photo.attribution.authors[0].name in page
     assert (page.count("duplicate"), page.count("best food"), "Google Maps" in page) == (2, 1, True)
+
+
+async def test_a_source_that_another_program_named_has_no_credit(kitchen):
+    await kitchen.drain()
+    places, made = kitchen.rig.directory.places, Sheet()
+    await places.assign([shop.id for shop in await places.first()], source="elsewhere")
+    await made.add_directory(kitchen.rig.directory)
+    assert ((await page_of(made)).count("<img"), made.credits) == (3, set())

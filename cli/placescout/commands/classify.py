@@ -20,6 +20,7 @@ from placescout.display import counted, plain, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.replacing import replacing
 from placescout.settings import Settings
+from placescout.web import has_simulated_shops
 from placescout.wiring import Wiring, wire
 from placescout_classifier.files import SUFFIXES, label_files, picture_paths, read_picture
 from placescout_classifier.labelling import Label
@@ -30,7 +31,6 @@ from placescout_common.directory import Directory
 from placescout_common.errors import BadInput, Failure, Paused
 from placescout_common.google.client import GoogleClient
 from placescout_common.health import Health
-from placescout_common.sources import SIMULATOR
 from placescout_crawler.records import Records
 
 NOTHING_QUEUED = "nothing was queued"
@@ -85,8 +85,8 @@ async def drain(
     as_json: bool = False,
 ) -> None:
     queued = await directory.photo_queue.depth()
-    source = wiring.source_of(await wiring.find_directory())
-    labeller = await load_labeller(wiring, stop, source) if queued else None
+    is_simulated = await has_simulated_shops(wiring)
+    labeller = await load_labeller(wiring, stop, is_simulated) if queued else None
     if labeller is None:
         _print_outcomes(Counter(), "none" if queued else NOTHING_QUEUED, as_json)
         return
@@ -105,12 +105,12 @@ async def drain(
 async def _relabel(
     wiring: Wiring, directory: Directory, stop: asyncio.Event, may_pay: bool, as_json: bool
 ) -> None:
-    source = wiring.source_of(await wiring.find_directory())
-    if (labeller := await load_labeller(wiring, stop, source)) is None:
+    is_simulated = await has_simulated_shops(wiring)
+    if (labeller := await load_labeller(wiring, stop, is_simulated)) is None:
         return
     relabelling = Relabelling(directory, labeller, system_clock)
     due = await relabelling.count_due()
-    if due and wiring.settings.classifier != "local" and source != SIMULATOR and not may_pay:
+    if due and wiring.settings.classifier != "local" and not (is_simulated or may_pay):
         raise BadInput(
             f"Labelling again takes {due:,} calls to Azure Vision, which bills each call unless "
             "the resource is on the free tier. Nothing was sent. Add --yes to go ahead, or set "
@@ -155,7 +155,7 @@ def classify_files(settings: Settings, paths: Sequence[str], report: Path | None
 
     async def command(stop: asyncio.Event) -> None:
         async with wire(settings) as wiring:
-            if (labeller := await load_labeller(wiring, stop)) is None:
+            if (labeller := await load_labeller(wiring, stop, settings.dry_run)) is None:
                 return
             bar = progress_bar(lambda: ("Classifying files", outcomes.total(), None))
             # On a terminal, the lines themselves show the progress.

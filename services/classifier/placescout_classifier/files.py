@@ -59,7 +59,8 @@ def _is_wanted(entry: os.DirEntry[str]) -> bool:
     if entry.is_dir(follow_symlinks=False):
         return True
     if suffix := Path(entry.name).suffix.lower():
-        return suffix in SUFFIXES and (entry.is_symlink() or entry.is_file())
+        # A broken link is reported. One to a folder may lead in a circle, and a pipe never ends.
+        return suffix in SUFFIXES and (entry.is_file() or not os.path.exists(entry))  # noqa: PTH110
     return entry.is_file()  # A directory's stored photos have no suffix.
 
 

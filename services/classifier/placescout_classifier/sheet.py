@@ -58,7 +58,8 @@ class Sheet:
                 self.add(
                     photo.category, Tile(title, read, photo.confidence, notes, photo.attribution)
                 )
-                self.credits.add(CREDITS[place.source].text)
+                if credit := CREDITS.get(place.source):
+                    self.credits.add(credit.text)
 
     async def write(self, file: BinaryIO) -> None:
         page = _TEMPLATES.get_template("sheet.html").generate_async(
