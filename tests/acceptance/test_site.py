@@ -1,7 +1,10 @@
 """`serve`, `export`, `purge` and `demo`, as processes."""
 
+import asyncio
 import csv
 import re
+import sys
+from pathlib import Path
 
 import aiohttp
 import pytest
@@ -109,3 +112,19 @@ async def test_purge_leaves_only_ids_and_nothing_is_bought_again_unasked(cli):
     await cli.ok("crawl")
     assert len(await cli.export()) == 9
     assert (await cli.ok("export", "--changes")).lines == []
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="It needs a device that is always full.")
+async def test_an_export_to_a_full_disk_ends_with_one_line(cli):
+    (cli.folder / "own.csv").write_text("name,lat,lon\nEigener Laden,48.7,9.1\n")
+    await cli.ok("import", "own.csv")
+    with Path("/dev/full").open("wb") as full:  # noqa: ASYNC230
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "placescout", "export"),
+            stdout=full,
+            stderr=asyncio.subprocess.PIPE,
+            cwd=cli.folder,
+            env=cli.env,
+        )
+    (line,) = (await process.communicate())[1].decode().splitlines()
+    assert (process.returncode, "Cannot write to standard output" in line) == (2, True)

@@ -1,13 +1,21 @@
+import asyncio
 import csv
+import errno
 import io
 import json
+import tempfile
 from xml.etree import ElementTree
 
 import openpyxl
 import pytest
 
-from placescout_common.place import Address, Status
+from placescout_catalog.exports.export import Export, Order, all_found, all_stored
+from placescout_common.directory import PLACES
+from placescout_common.errors import Failure
+from placescout_common.place import Address, Opening, Status
+from placescout_common.storage.ports import Write
 from tests.places import hours, make_place, varied_places
+from tests.polling import until
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 SISLI = make_place(
@@ -121,3 +129,65 @@ async def test_the_feed_is_well_formed_whatever_a_shop_is_called(eventful):
 async def test_an_unknown_column_names_those_there_are(api):
     problem = await api.get("/api/export", 422, columns="name,telefon")
     assert "no column 'telefon'; there are id, name" in problem["detail"][0]["msg"]
+
+
+async def test_csv_keeps_a_spreadsheet_from_reading_hours_as_a_date(api):
+    always = [Opening(open_day="sunday", open_time="00:00")]
+    await api.store(make_place("a", opening_hours=always, address=Address(postal_code="70173")))
+    (row,) = await csv_rows(api)
+    assert (row["opening_hours"], row["postcode"]) == ("\t24/7", "70173")
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    (folder := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+async def test_workbooks_take_turns_and_one_that_is_given_up_leaves_no_file(
+    api, scratch, monkeypatch
+):
+    begun = []
+
+    async def endless(*_):
+        begun.append(True)
+        yield [SISLI.model_dump_json()]
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("placescout_api.routes.exports.all_found", endless)
+    first = asyncio.create_task(download(api, format="xlsx"))
+    await until(lambda: begun)
+    second = asyncio.create_task(download(api, format="xlsx"))
+    await api.ids()
+    assert (len(begun), len(list(scratch.iterdir()))) == (1, 1)
+    first.cancel()
+    await until(lambda: len(begun) == 2)
+    second.cancel()
+    await until(lambda: not list(scratch.iterdir()))
+
+
+async def test_a_workbook_on_a_full_disk_names_the_way_out(api, scratch, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("xlsxwriter.workbook.ZipFile", full)
+    order = Order(format="xlsx")
+    with pytest.raises(Failure, match=r"No space left on device.*TMPDIR"):
+        await anext(Export(order, all_found(api.context.readers, order, None)).chunks())
+    assert not list(scratch.iterdir())
+
+
+async def test_places_that_another_program_stored_stop_neither_exports_nor_snapshots(api):
+    sparse = {"source": "own", "latitude": 48, "longitude": 9, "rating": "4"}
+    sparse |= dict.fromkeys(("firstSeenAt", "lastUpdated", "fetchedAt"), "2027-01-01T12:00:00")
+    odd_hours = [{"openDay": "monday", "openTime": "9", "closeDay": "monday", "closeTime": "late"}]
+    stored = {"junk": {"rating": "fine"}, "sparse": sparse | {"openingHours": odd_hours}}
+    documents = await api.directory.backend.documents(PLACES)
+    await documents.put([Write(k, json.dumps({"id": k} | v), None) for k, v in stored.items()])
+
+    made = Export(Order(format="csv"), all_stored(api.directory.places))
+    text = b"".join([chunk async for chunk in made.chunks()])
+    assert (made.count, b"late" in text) == (1, True)
+    await api.end_day(days=0)
+    assert (await api.get("/api/stats/rating"))["trend"]["raw_value"] == 4

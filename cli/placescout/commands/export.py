@@ -2,8 +2,10 @@
 
 import asyncio
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from pydantic import ValidationError
 
@@ -33,15 +35,26 @@ def export(settings: Settings, output: Path | None, options: dict[str, object]) 
                 async with progress_bar(lambda: ("Catching up", catalog.follower.applied, None)):
                     await catalog.follower.catch_up()
                 made = Export(order, all_found(catalog.readers, order, system_clock()))
-            with replacing(path) if path else nullcontext(sys.stdout.buffer) as file:
+            with replacing(path) if path else _standard_output() as file:
                 async for chunk in made.chunks():
                     file.write(chunk)
-                file.flush()
         if path:
             what = "changes" if order.changes else "places"
             print(f"Wrote {made.count:,} {what} to {path}.", file=sys.stderr)
 
     run_command(settings, command)
+
+
+@contextmanager
+def _standard_output() -> Iterator[BinaryIO]:
+    """With a buffer of its own, so that Python does not try the refused bytes again as it ends."""
+    try:
+        with open(sys.stdout.fileno(), "wb", closefd=False) as file:
+            yield file
+    except BrokenPipeError:
+        raise  # The reader has seen enough, as `head` does. Typer ends quietly.
+    except OSError as error:
+        raise BadInput(f"Cannot write to standard output: {error.strerror}.") from None
 
 
 def _order(path: Path | None, options: dict[str, object]) -> Order:

@@ -1,5 +1,6 @@
 """What the routes work with. Whatever belongs to another service is handed in."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -79,6 +80,8 @@ class Context:
     embedder: Callable[[], Awaitable[Embedder | None]]
     scope: Scope = field(default_factory=Scope)
     """Kept up to date in the background, so that no visitor waits for the store."""
+    workbook_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Anyone may ask for workbooks, and many at once would fill the disk."""
 
     @property
     def title(self) -> str:

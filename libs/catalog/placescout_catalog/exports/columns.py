@@ -114,7 +114,10 @@ def as_cell(field: str, value: Any) -> Cell:
 @lru_cache(maxsize=4096)
 def _hours(openings: str) -> str:
     """In OpenStreetMap's notation."""
-    week = Week.of(map(Opening.model_validate, json.loads(openings)))
+    try:
+        week = Week.of(map(Opening.model_validate, json.loads(openings)))
+    except ValueError:
+        return openings  # Another program has stored them.
     if week == ALWAYS:
         return "24/7"
     days = [

@@ -3,6 +3,8 @@
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, closing, nullcontext
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from io import BytesIO
@@ -18,6 +20,8 @@ from placescout_catalog.read_model.changes import Change, find_changes
 from placescout_catalog.read_model.places import find_places
 from placescout_catalog.read_model.readers import Readers
 from placescout_catalog.selection import ChangeSelection, Selection, Sort, Words
+from placescout_catalog.unreadable import readable
+from placescout_common.errors import Failure
 from placescout_common.place import Place
 from placescout_common.storage.ports import Document
 from placescout_common.storage.table import Table
@@ -36,10 +40,9 @@ class Format(StrEnum):
     GEOJSON = "geojson"
 
 
-WRITERS: dict[Format, Callable[[BinaryIO, Layout], Writer]] = {
+TEXT_WRITERS: dict[Format, Callable[[BinaryIO, Layout], Writer]] = {
     Format.JSONL: JsonLines,
     Format.CSV: Csv,
-    Format.XLSX: Xlsx,
     Format.GEOJSON: GeoJson,
 }
 
@@ -75,41 +78,67 @@ class Order(Selection, ChangeSelection):
         return CHANGE_COLUMNS if self.changes else PLACE_COLUMNS
 
 
+@dataclass
 class Export:
-    def __init__(self, order: Order, batches: AsyncIterator[Batch]) -> None:
-        self._order, self._batches = order, batches
-        self.count = 0
-        """The places or changes so far."""
+    _order: Order
+    _batches: AsyncIterator[Batch]
+    _workbook_turn: AbstractAsyncContextManager[object] = field(default_factory=nullcontext)
+    """Held while a workbook is built, which takes far more disk than the finished one."""
+    count: int = field(default=0, init=False)
+    """The places or changes so far."""
 
-    async def chunks(self) -> AsyncIterator[bytes]:
+    def chunks(self) -> AsyncIterator[bytes]:
         order = self._order
         if order.format == Format.JSONL and not order.columns:
-            async for batch in self._batches:
-                self.count += len(batch)
-                lines = (row if isinstance(row, str) else row.model_dump_json() for row in batch)
-                yield "".join(f"{line}\n" for line in lines).encode()
-            return
+            return self._whole_lines()
         columns = {name: order.all_columns[name] for name in order.columns or order.all_columns}
-        # A workbook is written all at once at the end; the other formats as they come.
-        with tempfile.TemporaryFile() if order.format == Format.XLSX else BytesIO() as file:
-            writer = WRITERS[order.format](file, Layout(columns, order.separator))
-            async for batch in self._batches:
-                self.count += len(batch)
-                await asyncio.to_thread(_write, writer, batch)
-                if isinstance(file, BytesIO):
-                    yield file.getvalue()
-                    file.seek(0)
-                    file.truncate()
-            await asyncio.to_thread(writer.finish)
-            file.seek(0)
-            while chunk := file.read(CHUNK_BYTES):
-                yield chunk
+        layout = Layout(columns, order.separator)
+        return self._workbook(layout) if order.format == Format.XLSX else self._text(layout)
+
+    async def _whole_lines(self) -> AsyncIterator[bytes]:
+        async for batch in self._batches:
+            self.count += len(batch)
+            lines = (row if isinstance(row, str) else row.model_dump_json() for row in batch)
+            yield "".join(f"{line}\n" for line in lines).encode()
+
+    async def _text(self, layout: Layout) -> AsyncIterator[bytes]:
+        buffer = BytesIO()
+        writer = TEXT_WRITERS[self._order.format](buffer, layout)
+        async for batch in self._batches:
+            await self._write(writer, batch)
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+        writer.finish()
+        yield buffer.getvalue()
+
+    async def _workbook(self, layout: Layout) -> AsyncIterator[bytes]:
+        """It can be sent only once it is whole."""
+        try:
+            with tempfile.TemporaryFile() as file:
+                async with self._workbook_turn:
+                    with closing(Xlsx(file, layout)) as writer:
+                        async for batch in self._batches:
+                            await self._write(writer, batch)
+                        await asyncio.to_thread(writer.finish)
+                file.seek(0)
+                while chunk := file.read(CHUNK_BYTES):
+                    yield chunk
+        except OSError as error:
+            raise Failure(
+                f"Cannot build the workbook in the temporary folder: {error.strerror}. "
+                "Make room there, or name another in TMPDIR."
+            ) from None
+
+    async def _write(self, writer: Writer, batch: Batch) -> None:
+        self.count += len(batch)
+        await asyncio.to_thread(lambda: writer.write(_rows(batch)))
 
 
 async def all_stored(places: Table[Place]) -> AsyncIterator[Batch]:
     """For an order that selects nothing, which so needs no read model."""
-    async for page in places.pages():
-        yield [public_json(place) for place in page if not place.excluded]
+    async for page in places.raw_pages():
+        yield [public_json(place) for place in readable(page, Place) if not place.excluded]
 
 
 async def all_found(readers: Readers, order: Order, now: datetime) -> AsyncIterator[Batch]:
@@ -131,8 +160,8 @@ async def all_found(readers: Readers, order: Order, now: datetime) -> AsyncItera
             return
 
 
-def _write(writer: Writer, batch: Batch) -> None:
+def _rows(batch: Batch) -> list[Document]:
     rows: list[Document] = []
     for item in batch:
         rows += [from_json(item)] if isinstance(item, str) else change_rows(item)
-    writer.write(rows)
+    return rows

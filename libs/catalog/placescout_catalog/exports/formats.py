@@ -4,7 +4,9 @@ import codecs
 import csv
 import io
 import re
+import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import BinaryIO, Protocol
@@ -17,8 +19,8 @@ from placescout_common.storage.ports import Document
 
 XLSX_ROWS = 1_048_576
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-FIGURES = re.compile(r"[+0][\d ()./-]+|\d{12,}")
-"""Phone numbers, postcodes with a leading zero and long ids, which a spreadsheet would compute."""
+FIGURES = re.compile(r"[+0][\d ()./-]+|\d{12,}|\d+([/-]\d+)+")
+"""Phone numbers, postcodes and long ids that a spreadsheet would compute, or `24/7` as a date."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,10 @@ class Xlsx:
     def __init__(self, file: BinaryIO, layout: Layout) -> None:
         import xlsxwriter  # It takes longer to import than a small export takes to write.
 
+        # XlsxWriter removes its files only from a workbook that gets finished.
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         options = {
+            "tmpdir": self._scratch.name,
             "constant_memory": True,
             "remove_timezone": True,
             "default_date_format": "yyyy-mm-dd hh:mm",
@@ -126,8 +131,18 @@ class Xlsx:
             self._rows += 1
 
     def finish(self) -> None:
+        from xlsxwriter.exceptions import FileCreateError
+
         self._sheet.autofilter(0, 0, self._rows - 1, len(self._layout.columns) - 1)
-        self._book.close()
+        try:
+            self._book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+    def close(self) -> None:
+        with suppress(OSError):  # Rows that a full disk has refused are not needed any more.
+            self._sheet.row_data_fh.close()
+        self._scratch.cleanup()
 
     def _write_text(self, index: int, text: str) -> None:
         # XlsxWriter would copy text of this form into the sheet as markup.

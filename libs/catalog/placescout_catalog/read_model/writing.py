@@ -9,6 +9,7 @@ from placescout_catalog.hours import Week
 from placescout_catalog.public import public_json
 from placescout_catalog.read_model.terms import STATUS_CODES, indexed_text, payment_bits
 from placescout_catalog.statistics.snapshots import Snapshot
+from placescout_common.clock import stamp
 from placescout_common.folding import fold
 from placescout_common.menu import Menu
 from placescout_common.place import Address, Event, EventKind, PhotoState, Place, Status
@@ -62,7 +63,7 @@ def write_event(db: sqlite3.Connection, event_id: str, document: Document | None
         "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?)",
         [
             event_id,
-            document["at"],
+            stamp(event.at),
             event.kind,
             event.place_id,
             _effect(event),

@@ -3,16 +3,17 @@
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from placescout_catalog.read_model.terms import ANY_OF_BITS, payment_bits
 from placescout_catalog.selection import Payment
+from placescout_catalog.unreadable import readable
 from placescout_common.clock import Timestamp
 from placescout_common.directory import Directory
 from placescout_common.folding import fold
-from placescout_common.place import Status
+from placescout_common.place import Address, PaymentMethod, PaymentOptions, ReferencePrice, Status
 from placescout_common.sources import LIST
-from placescout_common.storage.ports import Container, Document
+from placescout_common.storage.ports import Container
 from placescout_common.storage.table import Model, Record, Table, where
 
 SNAPSHOTS = Container("Snapshots", indexes=(("takenAt",),))
@@ -20,6 +21,20 @@ MOST_DISTRICTS = 5000
 """The largest are kept, which holds a snapshot below Cosmos DB's 2 MB."""
 LOOK_BACK_DAYS = (2, 40, 40_000)
 IN_BUSINESS = [status for status in Status if status.in_business]
+
+
+class Counted(Model, extra="ignore"):
+    """What a tally needs of a place. Photos and hours would take most of the time to read."""
+
+    source: str
+    status: Status = Status.OPEN
+    excluded: bool = False
+    address: Address | None = None
+    payment_methods: list[PaymentMethod] | None = None
+    payment_options: PaymentOptions | None = None
+    rating: float | None = None
+    reference_price: ReferencePrice | None = None
+    fetched_at: datetime
 
 
 class Tally(Model):
@@ -38,19 +53,19 @@ class Tally(Model):
     partial: bool = False
     """The first crawl was still under way, so a rising count is not the city's doing."""
 
-    def add(self, place: Document, age: timedelta) -> None:
+    def add(self, place: Counted, age: timedelta) -> None:
         self.shops += 1
-        if (rating := place.get("rating")) is not None:
+        if place.rating is not None:
             self.rated += 1
-            self.rating_sum += rating
-        takes_cards = bool(payment_bits(place.get("paymentMethods")) & ANY_OF_BITS[Payment.CARD])
-        options = place.get("paymentOptions") or {}
-        refuses_cards = options.get("acceptsCashOnly") or (
-            options.get("acceptsCreditCards") is False and options.get("acceptsDebitCards") is False
+            self.rating_sum += place.rating
+        takes_cards = bool(payment_bits(place.payment_methods) & ANY_OF_BITS[Payment.CARD])
+        options = place.payment_options or PaymentOptions()
+        refuses_cards = options.accepts_cash_only or (
+            options.accepts_credit_cards is False and options.accepts_debit_cards is False
         )
         self.payment_known += bool(takes_cards or refuses_cards)
         self.taking_cards += takes_cards
-        if place["source"] != LIST:
+        if place.source != LIST:
             self.crawled += 1
             self.age_days_sum += max(0, age / timedelta(days=1))
 
@@ -138,16 +153,16 @@ async def _count(directory: Directory, known: Circumstances) -> tuple[Tally, dic
     )
     prices: defaultdict[tuple[str | None, str], list[float]] = defaultdict(list)
     async for page in directory.places.raw_pages():
-        for place, _ in page:
-            if place["status"] not in IN_BUSINESS or place.get("excluded"):
+        for place in readable(page, Counted):
+            if not place.status.in_business or place.excluded:
                 continue
-            fetched = datetime.fromisoformat(place["fetchedAt"])
+            fetched = place.fetched_at.astimezone(UTC)
             age = known.now - max(fetched, known.confirmed_at or fetched)
-            district = fold((place.get("address") or {}).get("sublocality") or "")
+            district = fold((place.address and place.address.sublocality) or "")
             for part in {None, district or None}:
                 tallies[part].add(place, age)
-                if price := place.get("referencePrice"):
-                    prices[part, price["currency"]].append(price["amount"])
+                if price := place.reference_price:
+                    prices[part, price.currency].append(price.amount)
     for (part, currency), amounts in prices.items():
         tallies[part].median_prices[currency] = statistics.median(amounts)
     districts = [(name, tally) for name, tally in tallies.items() if name]

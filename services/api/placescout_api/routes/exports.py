@@ -26,8 +26,9 @@ router = APIRouter(prefix="/api", tags=["exports"])
 async def export(context: Here, order: Annotated[Order, Query()]) -> StreamingResponse:
     """The same bytes as `placescout export`. Closed shops are in it unless `status` is given."""
     name = f"{'changes' if order.changes else 'places'}.{order.format}"
+    batches = all_found(context.readers, order, context.clock())
     return StreamingResponse(
-        Export(order, all_found(context.readers, order, context.clock())).chunks(),
+        Export(order, batches, context.workbook_turn).chunks(),
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
         media_type=MEDIA_TYPES[order.format],
     )
