@@ -1,5 +1,13 @@
+import asyncio
+import sqlite3
+from types import SimpleNamespace
+
 import pytest
 
+from placescout.serving import open_port
+from placescout_api.service import serve
+from placescout_common.errors import Failure
+from placescout_common.health import Health
 from placescout_common.place import Attribution, Author, Photo
 from placescout_crawler.definition import Wish
 from placescout_crawler.grid import roots
@@ -126,3 +134,24 @@ async def test_the_grid_the_region_and_the_status_of_a_crawled_directory(api):
     overview = await api.get("/api/directory")
     assert (overview["title"], overview["districts"]) == ("Döner", [{"name": "Süd", "shops": 1}])
     assert [source["credit"] for source in overview["sources"]] == ["Google Maps"]
+
+
+async def test_only_the_operator_is_told_what_has_failed(api):
+    async def fail(*_):
+        raise Failure("Cannot use /srv/private.")
+
+    api.context.readers = SimpleNamespace(ask=fail)
+    assert "private" not in (await api.get("/api/places", 503))["detail"]
+    assert "private" in (await api.get("/api/places", 503, headers=api.operator))["detail"]
+
+
+async def test_a_damaged_read_model_is_reported_and_ends_no_service(api):
+    health, stop = Health(), asyncio.Event()
+
+    async def fail():
+        stop.set()
+        raise sqlite3.DatabaseError("database disk image is malformed")
+
+    api.context.catch_up = fail
+    await serve(api.context, open_port(api.wiring), health, stop)
+    assert "malformed" in health.problems["api"]

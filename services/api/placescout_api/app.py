@@ -5,6 +5,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
 
+from placescout_api.access import refusal
 from placescout_api.context import Context
 from placescout_api.guard import Guard
 from placescout_api.problems import handle_problems
@@ -27,7 +28,7 @@ def create_app(context: Context) -> FastAPI:
     # FastAPI's own doc pages load unpinned scripts from elsewhere.
     app = FastAPI(title="placescout", version=version("placescout"), docs_url=None, redoc_url=None)
     app.state.context = context
-    handle_problems(app)
+    handle_problems(app, lambda request: refusal(context, request) is None)
     app.include_router(places.router)
     app.include_router(search.router)
     app.include_router(changes.router)

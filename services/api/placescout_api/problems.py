@@ -1,5 +1,7 @@
 """Turns errors into replies. Bad input is a 422 that names the parameter."""
 
+from collections.abc import Callable
+
 import structlog
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -8,6 +10,8 @@ from pydantic import BaseModel
 
 from placescout_common.errors import BadInput, BadParameter, Failure
 
+UNAVAILABLE = "This cannot be answered now. The server's log says why."
+
 log = structlog.get_logger()
 
 
@@ -15,7 +19,7 @@ class Problem(BaseModel):
     detail: str
 
 
-def handle_problems(app: FastAPI) -> None:
+def handle_problems(app: FastAPI, is_operator: Callable[[Request], bool]) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         # The input is left out: it need not be valid JSON, and may be a token in the wrong place.
@@ -31,7 +35,8 @@ def handle_problems(app: FastAPI) -> None:
             where = ["query", error.parameter] if isinstance(error, BadParameter) else []
             return JSONResponse({"detail": [_cause(where, str(error), "value_error")]}, 422)
         log.warning("api.unavailable", path=request.url.path, cause=str(error))
-        return JSONResponse({"detail": str(error)}, 503)
+        # The cause names folders and hosts.
+        return JSONResponse({"detail": str(error) if is_operator(request) else UNAVAILABLE}, 503)
 
 
 def _cause(where: list[str], message: str, kind: str) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import sqlite3
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -71,7 +72,8 @@ async def _follow(context: Context, health: Health) -> bool:
     try:
         await context.catch_up()
         context.scope = await context.operations.scope()
-    except Failure as failure:
+    except (Failure, OSError, sqlite3.DatabaseError) as failure:
+        # A damaged read model must not end the crawler that shares this process.
         if health.problems.get(SERVICE) != str(failure):
             log.error("api.behind", cause=str(failure))
         health.report(SERVICE, str(failure))
