@@ -1,5 +1,6 @@
 """Backups, within a back end and from one to the other."""
 
+import json
 import zipfile
 
 import pytest
@@ -93,3 +94,68 @@ async def test_a_damaged_or_foreign_file_is_refused_before_anything_is_stored(cl
         result = await cli.run("restore", name, "--data-dir", "target")
         assert (result.code, name in result.err) == (2, True)
     assert not (cli.folder / "target").exists()
+
+
+FIRST_CONTAINERS = ("Places", "Events", "GridCells", "Sightings")
+FIRST_FIELDS = {
+    "manifest": "id madeAt definition progress ledger deadLetters hasAnnouncements places photos",
+    "definition": "id formatVersion source regionId queries excludeTypes requireTypes language "
+    "profile gridVersion generation",
+    "progress": "id preparedFor baseline fullAt listsAreWhole cutCheckedAt surveyBefore "
+    "refreshBefore dayQuota hold size lastTickAt lastProblem",
+    "place": "id source status name latitude longitude address formattedAddress "
+    "internationalPhoneNumber website sourceUri openingHours timeZone paymentMethods "
+    "paymentOptions takeout delivery dineIn servesVegetarianFood rating userRatingCount "
+    "priceLevel types photos ai_analysis closedAt movedTo excluded firstSeenAt lastUpdated "
+    "fetchedAt pipeline",
+}
+FIRST_PHOTO = {
+    "id": "0f3a",
+    "state": "done",
+    "category": "discard",
+    "confidence": 0.9999,
+    "model": "siglip-base-patch16-224-7fd15f0-v1+prompts-153a550e",
+    "mimeType": "image/jpeg",
+    "attribution": None,
+    "listed": True,
+    "failure": None,
+}
+
+
+def as_first_released(kind, document):
+    return {name: document[name] for name in FIRST_FIELDS[kind].split()}
+
+
+async def test_a_backup_of_the_first_release_is_restored_whole_and_crawled_on(cli):
+    await cli.simulate(city(3, photos=0))
+    await cli.ok("crawl")
+    await cli.ok("backup", "new.zip")
+    with (
+        zipfile.ZipFile(cli.folder / "new.zip") as new,
+        zipfile.ZipFile(cli.folder / "old.zip", "w") as old,
+    ):
+        lines = new.read("Places.jsonl").splitlines()
+        places = [as_first_released("place", json.loads(line)) for line in lines]
+        places[0]["photos"] = [FIRST_PHOTO | {"download": None}]
+        old.writestr("Places.jsonl", "".join(f"{json.dumps(place)}\n" for place in places))
+        old.writestr("photos/0f3a", b"a thumbnail")
+        for name in new.namelist():
+            if name.removesuffix(".jsonl") in FIRST_CONTAINERS[1:] or name.startswith("regions/"):
+                old.writestr(name, new.read(name))
+        manifest = as_first_released("manifest", json.loads(new.read("manifest.json")))
+        definition = as_first_released("definition", manifest["definition"])
+        progress = as_first_released("progress", manifest["progress"]) | {"preparedFor": definition}
+        manifest |= {"definition": definition, "progress": progress, "photos": 1}
+        old.writestr("manifest.json", json.dumps(manifest))
+
+    target = {"PLACESCOUT_DATA_DIR": "target", "PLACESCOUT_LEDGER_DIR": "new-ledger"}
+    assert "3 places and 1 photos" in (await cli.ok("restore", "old.zip", **target)).out
+    restored = await cli.export("--status", "all", **target)
+    (photo,) = photos_of(restored)
+    assert photo.items() >= (FIRST_PHOTO | {"thumbnail": True}).items()
+    for place in places:
+        del place["photos"], place["pipeline"], place["excluded"]
+        assert restored[place["id"]].items() >= place.items()
+    assert (cli.folder / "target" / "photos" / "0f3a").read_bytes() == b"a thumbnail"
+    assert await booked(cli, **target) == await booked(cli)
+    assert (await cli.ok("crawl", "--json", **target)).json["requests"] == 0
