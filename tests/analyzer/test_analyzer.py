@@ -4,9 +4,10 @@ import asyncio
 
 import pytest
 
-from placescout_analyzer import dead_letters
+from placescout_analyzer import dead_letters, foreign
 from placescout_analyzer.analyzer import WASTED_CALLS_TOLERATED
 from placescout_analyzer.attempts import CLAIM_TIME, Attempt, with_attempt
+from placescout_common.analysis import WriteUp
 from placescout_common.errors import BadInput, Outage, Paused
 from placescout_common.place import Pipeline
 from placescout_common.sources import GOOGLE
@@ -256,3 +257,46 @@ async def test_a_dry_run_calls_only_its_own_simulator_and_says_so(make_office):
     assert await office.drain() == 0
     assert (await office.analysis()).recipe.simulated
     assert await (await make_office()).booked() == 0
+
+
+async def test_a_simulated_text_gives_way_to_a_real_one_and_never_replaces_it(office, make_office):
+    dry = await make_office(PLACE_SEARCH_DRY_RUN=True)
+    await office.add(shop())
+    await dry.drain()
+    assert await office.drain() == 1
+    paid = await office.analysis()
+    await office.places.assign(["a"], rating=3)
+    await dry.drain()
+    assert await office.analysis() == paid
+
+
+async def test_a_shop_whose_replies_always_get_lost_is_paid_for_three_times(office):
+    await office.add(shop())
+    office.chat.always = 504
+    for _ in range(5):
+        await office.drain(await office.restart())
+    assert (office.chat.replies, await office.booked()) == ({504: 3}, 3)
+    assert "504" in (await office.queue.dead_letters())[0].reason
+
+
+async def test_anothers_analysis_that_was_given_up_stays_until_a_text_replaces_it(office):
+    await office.add(shop("a", ai_analysis="mine"), shop("b", ai_analysis="mine"))
+    await office.places.update("ab", foreign.give_up)
+    office.chat.always = 401
+    await office.drain()
+    assert (await office.places.get("a")).ai_analysis == "mine"
+    await office.places.assign(["b"], ai_analysis="newer")
+    office.chat.always = None
+    assert await office.drain(await office.restart()) == 1
+    assert await office.analysis("a")
+    assert (await office.places.get("b")).ai_analysis == "newer"
+
+
+async def test_a_word_on_photos_that_was_not_asked_for_is_dropped(office, monkeypatch):
+    async def write(request):
+        return WriteUp(summary="A shop.", highlights=[], photo_description="No photos.")
+
+    monkeypatch.setattr(office.service.analyzer.chat, "write", write)
+    await office.add(shop())
+    await office.drain()
+    assert (await office.analysis()).photo_description is None

@@ -33,7 +33,7 @@ async def test_an_analysis_says_what_it_was_made_from_and_changes_nothing_else(o
         "shop_name",
     ]
     # Were this to change, an upgrade would have every user pay for every shop again.
-    assert analysis.input_hash == "0eff23cb0ace4880094230ce"
+    assert analysis.input_hash == "10b8d4a31b9a425f8288eb9a"
 
 
 async def test_a_changed_price_menu_or_week_costs_one_call_and_other_changes_none(office):

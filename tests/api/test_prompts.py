@@ -106,14 +106,14 @@ async def test_a_trial_that_nobody_took_in_time_is_never_paid_for(staffed, clock
     assert not chat.replies
 
 
-async def test_it_is_known_whether_an_analyzer_runs_and_one_that_sleeps_is_woken(staffed, clock):
+async def test_it_is_known_whether_an_analyzer_runs_and_a_trial_sends_no_message(staffed, clock):
     api, service, _ = staffed
     await service.show_presence()
     assert (await get(api, "analyzer"))["running"]
     clock.advance(minutes=1)
     assert not (await get(api, "analyzer"))["running"]
     await post(api, "trials", SAMPLE, 202)
-    assert await api.directory.shop_queue.depth() == 1
+    assert await api.directory.shop_queue.is_empty()
 
 
 async def test_analyse_again_takes_the_calls_that_it_counted_and_no_more(staffed):

@@ -10,12 +10,11 @@ from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
 from placescout_analyzer.analyzer import GIVEN_UP, WRITTEN
+from placescout_analyzer.foreign import give_up
 from placescout_analyzer.needs import Need, calls_for
 from placescout_analyzer.service import Service
-from placescout_common.analysis import analysis_of
 from placescout_common.errors import BadInput
 from placescout_common.health import Health
-from placescout_common.place import Place
 
 WORDS = {
     Need.CURRENT: "up to date",
@@ -58,14 +57,10 @@ def analyze(settings: Settings, wishes: Wishes, *, as_json: bool) -> None:
                 return
             if wishes.again:
                 await desk.prompts.ask_again(order.recipe)
-            await desk.directory.places.update(foreign, _without_foreign_analysis)
+            await desk.directory.places.update(foreign, give_up)
             await _drain(service, stop, len(needs[Need.DUE]), as_json)
 
     run_command(settings, command)
-
-
-def _without_foreign_analysis(place: Place) -> Place | None:
-    return None if analysis_of(place) else place.model_copy(update={"ai_analysis": None})
 
 
 async def _drain(service: Service, stop: asyncio.Event, due: int, as_json: bool) -> None:

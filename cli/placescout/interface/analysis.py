@@ -18,7 +18,7 @@ def analyze(
         ),
     ] = False,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Discard what another program put in ai_analysis.")
+        bool, typer.Option("--overwrite", help="Replace what another program put in ai_analysis.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Confirm --again or --overwrite.")] = False,
     dry_run: Annotated[

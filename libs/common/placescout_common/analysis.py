@@ -1,5 +1,7 @@
 """A shop's write-up, as the analyzer stores it in `ai_analysis`."""
 
+import hashlib
+import json
 from typing import Literal
 
 from pydantic import JsonValue, ValidationError
@@ -34,7 +36,9 @@ class Basis(Model):
     prompt_version: int
     placeholders: list[str]
     input_hash: str
-    """Of the shop's own facts among `placeholders`, and of its best photo if the model sees."""
+    """Of the shop's own facts among `placeholders`."""
+    best_photo_id: str | None = None
+    """If the model sees. Photos arrive one at a time, and only a new best one is worth a call."""
     round: int = 0
     """The last "analyse again" before the call."""
 
@@ -82,3 +86,7 @@ def analysis_of(place: Place) -> Analysis | None:
 
 def wants_analysis(place: Place) -> bool:
     return place.status == Status.OPEN and not (place.excluded or place.pipeline.retired)
+
+
+def digest(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:24]

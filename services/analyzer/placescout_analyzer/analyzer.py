@@ -13,17 +13,17 @@ import structlog
 from prometheus_client import Counter
 from pydantic import ValidationError
 
-from placescout_analyzer import grounding
+from placescout_analyzer import foreign, grounding
 from placescout_analyzer.attempts import CLAIM_TIME, MOST_TRIES, Attempt, attempt_of, with_attempt
 from placescout_analyzer.chat import Chat
 from placescout_analyzer.desk import Brief, Desk
 from placescout_analyzer.halt import Halt
 from placescout_analyzer.needs import Need, Order, attempt_so_far, need_of
 from placescout_analyzer.photos import load_jpegs
-from placescout_analyzer.replies import Rejected, Unfit
+from placescout_analyzer.replies import Lost, Rejected, Unfit
 from placescout_analyzer.rules import request_for
 from placescout_catalog.placeholders import Subject
-from placescout_common.analysis import NO_ANALYSIS, Analysis, Author, WriteUp, analysis_of
+from placescout_common.analysis import NO_ANALYSIS, Analysis, Author, WriteUp
 from placescout_common.clock import NEVER
 from placescout_common.errors import Failure
 from placescout_common.fuse import Fuse
@@ -89,6 +89,8 @@ class Analyzer:
         jpegs = await load_jpegs(self.desk.directory.photos, brief.photo_ids)
         request = request_for(brief.prompt, brief.language, list(jpegs.values()), fault)
         write_up = await self.chat.write(request)
+        if not jpegs:  # It was not asked for, and spoils nothing else.
+            write_up.photo_description = None
         grounding.check(write_up, brief.values, has_photos=bool(jpegs))
         return write_up, list(jpegs)
 
@@ -140,6 +142,10 @@ class Analyzer:
         except Rejected as rejected:
             await self._note_rejection(job, rejected)
             return None
+        except Lost as lost:  # A try like any other, or a shop could be paid for every hour.
+            self.halt.begin(lost)
+            await self._note_waste(job, tries, lost)
+            return None
         except Failure as trouble:
             self.halt.begin(trouble)
             await self._release(job, tries=tries - 1)
@@ -158,9 +164,12 @@ class Analyzer:
         log.info("analyzer.rejected", place_id=job.place.id, cause=str(rejected))
         self._fuse.wasted(rejected)
         tries = MOST_TRIES if isinstance(rejected, Unfit) else job.attempt.tries
-        await self._release(job, tries=tries, fault=str(rejected))
+        await self._note_waste(job, tries, rejected, fault=str(rejected))
+
+    async def _note_waste(self, job: _Job, tries: int, cause: Exception, **fields: object) -> None:
+        await self._release(job, tries=tries, **fields)
         if tries >= MOST_TRIES:
-            raise Poison(f"{NO_ANALYSIS} {rejected}")
+            raise Poison(f"{NO_ANALYSIS} {cause}")
 
     async def _save(self, job: _Job, write_up: WriteUp, photo_ids: list[str]) -> Place | None:
         analysis = Analysis(
@@ -174,8 +183,8 @@ class Analyzer:
         ).model_dump(mode="json")
 
         def store(place: Place) -> Place:
-            if place.ai_analysis is None or analysis_of(place):
-                place.ai_analysis = analysis
+            if not foreign.is_kept(place):
+                foreign.replace(place, analysis)
             return with_attempt(place, None)
 
         written = await patiently(self._places.update)([job.place.id], store)

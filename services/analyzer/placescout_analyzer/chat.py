@@ -12,6 +12,8 @@ from prometheus_client import Counter, Histogram
 from yarl import URL
 
 from placescout_analyzer.replies import (
+    GATEWAY_TIMEOUTS,
+    Lost,
     RenamedLimit,
     Throttled,
     Tokens,
@@ -28,8 +30,6 @@ PATH = "/chat/completions"
 ATTEMPTS = 4
 LONGEST_WAIT_SECONDS = 60
 MAX_REPLY_BYTES = 1_000_000
-GATEWAY_TIMEOUTS = (504, 524)
-"""The model behind the gateway may have finished, and billed."""
 
 CALLS = Counter("analyzer_calls", "Requests to the chat endpoint, by status class", ["status"])
 TOKENS = Counter("analyzer_tokens", "Tokens, as the endpoint counts them", ["kind"])
@@ -90,8 +90,8 @@ class Chat:
         except _Unbilled as lasting:
             raise lasting.failure from None
         for kind, count in completion.usage or Tokens():
-            self.used[kind] += count
-            TOKENS.labels(kind.removesuffix("_tokens")).inc(count)
+            self.used[kind] += count or 0
+            TOKENS.labels(kind.removesuffix("_tokens")).inc(count or 0)
         return read_write_up(completion, self.access.key)
 
     @stamina.retry(on=_backoff, attempts=ATTEMPTS, timeout=None, wait_initial=0.5)
@@ -112,7 +112,7 @@ class Chat:
                 await self._refund(booked)
                 raise _Unbilled(Outage(f"Cannot reach the endpoint at {where}.")) from None
             self.used["calls"] += 1
-            raise Outage(
+            raise Lost(
                 f"No reply came from the endpoint at {where}. "
                 "For a slow model, raise PLACESCOUT_LLM_TIMEOUT_SECONDS."
             ) from None
@@ -157,7 +157,7 @@ class Chat:
             return _Unbilled(error, 0.0)
         if isinstance(error, Throttled) and wait.isdecimal():
             return _Unbilled(error, float(wait)) if float(wait) <= LONGEST_WAIT_SECONDS else error
-        if isinstance(error, Outage) and status not in GATEWAY_TIMEOUTS:
+        if isinstance(error, Outage) and not isinstance(error, Lost):
             return _Unbilled(error)
         return error
 

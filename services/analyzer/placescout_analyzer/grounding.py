@@ -14,14 +14,15 @@ from placescout_common.analysis import WriteUp
 
 LOOKS = re.compile(
     r"""\b(?:
-        [fp]h?oto(?:s|graf\w*|graph\w*)? | pictur\w+ | images? | (?:ab)?(?:ge)?bild(?:e[rt]n?)?
-        | look(?:s|ed|ing)(?!\s(?:for|to)\b) | look\s(?:good|great|fresh|tasty|like)
+        [fp]h?oto(?:s|graf\w*|graph\w*)? | pictur\w+ | images? | bild(?:ern?)? | abgebildet
+        | look(?:s|ed|ing)(?!\s(?:for|to|at)\b) | look\s(?:good|great|fresh|tasty|like)
         | appearance | visual\w* | appeti[sz]ing\w* | golden | colou?rful\w* | vibrant | plated
         | (?:well|nicely|neatly|beautifully|attractively)[\s-](?:presented|arranged) | garnished
-        | d[eé]cor\w* | interior | stylish | cos[iy]\w* | coz[iy]\w*
+        | d[eé]cor\w* | interior | stylish | co[sz](?:y|ie\w+|iness)
         | aussehe\w+ | aussieht | s(?:ieht|ehen)\b[^.!?]{0,60}\baus(?=\s*(?:[.,!;]|und\b|$))
         | optisch\w* | optik | anblick | appetitlich\w* | goldbraun\w* | farbenfroh\w*
-        | angerichtet\w* | garniert\w* | eingerichtet\w* | einrichtung | dekor\w* | gemütlich\w*
+        | angerichtet\w* | garniert\w* | eingerichtet\w* | inneneinrichtung
+        | dekor\w* | gemütlich\w*
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -35,36 +36,61 @@ OFFERS = [
         ("kosc?her", ""),
         ("gluten", ""),
         ("la[ck]tose", ""),
+        ("gluten.?fre", "(?:ohne|without|no) gluten"),  # A menu also says what contains it.
+        ("la[ck]tose.?fre", "(?:ohne|without|no) la[ck]tose"),
         ("delivery|liefer(?:ung|dienst|service)", ""),
     ]
 ]
-LINK = re.compile(r"https?://|\bwww\.", re.IGNORECASE)
+CONTACT = re.compile(
+    r"""(?i:https?://|\bwww\.) | \w\.(?:com|net|org|info|biz|app|shop|io|eu|de|at|ch|uk)\b
+    | (?:\+|\b0)\d\d(?:[ /-]?\d){6}""",
+    re.VERBOSE,
+)
+RATING = re.compile(
+    r"\b(\d[.,]\d)[\s-]?(?:(?:von|(?:out )?of|/)\s?5\b(?![.,]\d)|sterne?n?\b|stars?\b)",
+    re.IGNORECASE,
+)
+# In "Marktweg 12 and 7,50 €" or "Pizza 7 – 9,00 €", the first number is no range's low end.
+NUMBERED = re.compile(
+    r"\b([^\W\d]{4,}\.?|n[or]\.) \d+(?=[,:;]\D| (?:[-–—/]|und|and|oder|or) )", re.IGNORECASE
+)
 
 
 def check(write_up: WriteUp, values: Mapping[str, Value], *, has_photos: bool) -> None:
     """Raises `Rejected` for the first claim that the inputs do not hold."""
     text, given = _text(write_up), "\n".join(_lines(values)).casefold()
-    known = prices_in(given)
-    for price in prices_in(text):
-        if not any(map(price.matches, known)):
-            named = f"{price.amount} {price.currency or ''}".strip()
-            raise Rejected(f"It names the price {named}, which is not among the facts.")
-    if (words := price_in_words(text)) and words.casefold() not in given:
-        raise Rejected(f"It spells a price out ({words}), where only digits can be checked.")
+    _check_prices(text, given)
+    for rating in RATING.findall(text):
+        if not numbers_in(rating) <= numbers_in(given):
+            raise Rejected(f"It names the rating {rating}, which is not among the facts.")
     for claim, proof in OFFERS:
         if (offer := claim.search(text)) and not proof.search(given):
             raise Rejected(f"It speaks of an offer ({offer[0]}…) that is not among the facts.")
     name = str(values["shop_name"].words) if "shop_name" in values else ""
-    if LINK.search(text.replace(name, "")):
-        raise Rejected("It names a web address.")
+    if CONTACT.search(text.replace(name, "")):
+        raise Rejected("It names a web address or a phone number.")
     if has_photos:
         return
-    if write_up.photo_description:
-        raise Rejected("It describes photos, and was given none.")
     # A shop may be called Golden Grill.
     for found in LOOKS.finditer(text):
         if not re.search(rf"\b{re.escape(found[0].casefold())}\b", given):
             raise Rejected(f"It speaks of looks ({found[0].split()[0]}), and was given no photo.")
+
+
+def _check_prices(text: str, given: str) -> None:
+    known, numbered = prices_in(given), {found[0] for found in NUMBERED.finditer(f"{given}\n")}
+    text = NUMBERED.sub(
+        lambda found: found[1] if found[0].casefold() in numbered else found[0], text
+    )
+    for price in prices_in(text):
+        digits = str(price.amount)
+        clock = digits.zfill(5).replace(".", ":")  # 10.30 for the facts' 10:30
+        is_time = not price.currency and "." in digits and digits in text and clock in given
+        if not (is_time or any(map(price.matches, known))):
+            named = f"{digits} {price.currency or ''}".strip()
+            raise Rejected(f"It names the price {named}, which is not among the facts.")
+    if (words := price_in_words(text)) and words.casefold() not in given:
+        raise Rejected(f"It spells a price out ({words}), where only digits can be checked.")
 
 
 def relied_on(write_up: WriteUp, values: Mapping[str, Value]) -> dict[str, JsonValue]:

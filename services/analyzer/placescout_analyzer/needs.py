@@ -1,18 +1,25 @@
 """Decides whether a shop is worth a call. Every call costs money, so the answer is mostly no."""
 
-import hashlib
-import json
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from placescout_analyzer import foreign
 from placescout_analyzer.attempts import MOST_TRIES, Attempt, attempt_of
 from placescout_analyzer.photos import food_photos
-from placescout_catalog.placeholders import PLACEHOLDERS, Subject, values_of
-from placescout_catalog.placeholders.registry import Change
+from placescout_catalog.placeholders import Subject
+from placescout_catalog.placeholders.freshness import has_drifted, has_same_facts, input_hash
 from placescout_catalog.placeholders.templates import keys_of
-from placescout_common.analysis import Analysis, Author, Basis, Recipe, analysis_of, wants_analysis
+from placescout_common.analysis import (
+    Analysis,
+    Author,
+    Basis,
+    Recipe,
+    analysis_of,
+    digest,
+    wants_analysis,
+)
 from placescout_common.prompts import Again, Prompt
 from placescout_common.sources import SIMULATOR
 
@@ -43,7 +50,7 @@ class Order:
 
     @property
     def recipe(self) -> Recipe:
-        prompt_hash = _digest(self.prompt.template)
+        prompt_hash = digest(self.prompt.template)
         return Recipe(**dict(self.author), language=self.language, prompt_hash=prompt_hash)
 
     def basis(self, subject: Subject) -> Basis:
@@ -52,7 +59,8 @@ class Order:
             recipe=self.recipe,
             prompt_version=self.prompt.version,
             placeholders=keys,
-            input_hash=input_hash(subject, keys, self.author),
+            input_hash=input_hash(subject, keys),
+            best_photo_id=_best_photo_id(subject, self.author),
             round=self.again.round if self.again else 0,
         )
 
@@ -61,9 +69,13 @@ def need_of(subject: Subject, order: Order, now: datetime) -> Need:
     place = subject.place
     if not wants_analysis(place) or (place.source == SIMULATOR and not order.author.simulated):
         return Need.UNWANTED
-    analysis = analysis_of(place)
-    if analysis is None and place.ai_analysis is not None:
+    if foreign.is_kept(place):
         return Need.FOREIGN
+    analysis = analysis_of(place)
+    if analysis and analysis.recipe.simulated != order.author.simulated:
+        if order.author.simulated:  # It would replace a text that was paid for.
+            return Need.UNWANTED
+        analysis = None
     if (attempt := attempt_of(place)) and now < attempt.held_until:
         return Need.BUSY
     if analysis and _is_current(analysis, subject, order, now):
@@ -86,34 +98,25 @@ def attempt_so_far(subject: Subject, order: Order) -> Attempt | None:
     return attempt if _is_unchanged(attempt.basis, subject) else None
 
 
-def input_hash(subject: Subject, keys: Iterable[str], author: Author) -> str:
-    own = [k for k in keys if k in PLACEHOLDERS and PLACEHOLDERS[k].change == Change.OUTDATES]
-    data = {key: value.data for key, value in values_of(subject, own, "en").items()}
-    # Photos arrive one at a time over months. Only a new best one is worth a call.
-    return _digest([data, food_photos(subject.place)[:1] if author.max_photos else []])
-
-
 def _is_current(analysis: Analysis, subject: Subject, order: Order, now: datetime) -> bool:
     again = order.again
     if again and _is_ordered_again(analysis, order) and analysis.recipe != again.recipe:
         return False
     if not set(analysis.photo_ids) <= set(food_photos(subject.place)):
         return False
-    if now - analysis.created_at >= DRIFT_PATIENCE:
-        values = values_of(subject, analysis.relies_on, "en")
-        if {key: value.data for key, value in values.items()} != analysis.relies_on:
-            return False
+    if now - analysis.created_at >= DRIFT_PATIENCE and has_drifted(subject, analysis):
+        return False
     return _is_unchanged(analysis, subject)
 
 
 def _is_unchanged(basis: Basis, subject: Subject) -> bool:
-    """By the prompt and model of that time, so that a new one outdates nothing by itself."""
-    return basis.input_hash == input_hash(subject, basis.placeholders, basis.recipe)
+    best = _best_photo_id(subject, basis.recipe)
+    return basis.best_photo_id == best and has_same_facts(subject, basis)
+
+
+def _best_photo_id(subject: Subject, author: Author) -> str | None:
+    return next(iter(food_photos(subject.place)), None) if author.max_photos else None
 
 
 def _is_ordered_again(basis: Basis, order: Order) -> bool:
     return order.again is not None and basis.round != order.again.round
-
-
-def _digest(data: object) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:24]

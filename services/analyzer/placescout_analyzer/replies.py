@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
 from placescout_catalog.placeholders.templates import printable
@@ -14,6 +14,8 @@ from placescout_common.errors import BadInput, Outage, Paused
 MAX_TEXT, MAX_HIGHLIGHT, MAX_HIGHLIGHTS = 800, 200, 6
 SHORTEST_KEY = 8
 """Local servers are given keys such as `none`, which a text may well hold."""
+GATEWAY_TIMEOUTS = (504, 524)
+"""The model behind the gateway may have finished, and billed."""
 SHOPS_FAULT = re.compile("content.?(filter|policy)|context.?(length|size|window)", re.IGNORECASE)
 
 
@@ -29,6 +31,10 @@ class Throttled(Outage):
     pass
 
 
+class Lost(Outage):
+    """The call may have been billed, and no reply came of it."""
+
+
 class NoCredit(Paused):
     pass
 
@@ -38,8 +44,8 @@ class RenamedLimit(BadInput):
 
 
 class Tokens(BaseModel):
-    prompt_tokens: int = Field(0, ge=0)
-    completion_tokens: int = Field(0, ge=0)
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
 
 
 class _Message(BaseModel):
@@ -74,7 +80,7 @@ def read_completion(body: bytes) -> Completion:
     try:
         return Completion.model_validate_json(body)
     except ValidationError:
-        raise Outage(
+        raise Lost(
             "The endpoint's answer is no chat completion. Check PLACESCOUT_LLM_BASE_URL."
         ) from None
 
@@ -110,12 +116,14 @@ def read_refusal(status: int, body: bytes, key: str | None) -> Exception:
         return NoCredit(f"The account has no credit left. {said}")
     if status == 429:
         return Throttled(said)
+    if status in GATEWAY_TIMEOUTS:
+        return Lost(said)
     if status >= 500 or status == 408:
         return Outage(said)
-    if "max_completion_tokens" in text:
-        return RenamedLimit(said)
     if status == 413 or SHOPS_FAULT.search(text):
         return Unfit(said)
+    if "max_completion_tokens" in text:
+        return RenamedLimit(said)
     return BadInput(
         f"{said} Check PLACESCOUT_LLM_BASE_URL and PLACESCOUT_LLM_MODEL, and that "
         "PLACESCOUT_LLM_PHOTOS is 0 for a model that cannot see."

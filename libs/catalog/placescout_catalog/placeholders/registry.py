@@ -52,8 +52,9 @@ class Subject:
     """Answers about the whole directory, which many subjects may share."""
 
     def once(self, question: Callable[..., T], *arguments: object) -> T:
+        """`question` takes a subject, and its answer is the same for all."""
         if (key := (question, *arguments)) not in self.known:
-            self.known[key] = question(self.db, *arguments)
+            self.known[key] = question(self, *arguments)
         answer: T = self.known[key]
         return answer
 

@@ -1,16 +1,15 @@
 """The placeholders for other shops. They are coarse, so that one more shop seldom moves them."""
 
-import sqlite3
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from placescout_catalog.geometry import Point
 from placescout_catalog.placeholders.phrasing import Money, Phrasing, roughly, round_down
 from placescout_catalog.placeholders.registry import Category, Change, Subject, placeholder
 from placescout_catalog.read_model.overview import IN_BUSINESS
 from placescout_catalog.read_model.places import Page, find_places
-from placescout_catalog.read_model.prices import find_prices
+from placescout_catalog.read_model.prices import Prices, find_prices
 from placescout_catalog.selection import Selection
 from placescout_catalog.statistics.calculation import Calculation, find_statistic
 from placescout_catalog.statistics.trend import Confidence, Direction
@@ -134,7 +133,7 @@ def _directory_shop_count(subject: Subject) -> int:
     Change.DRIFTS,
 )
 def _directory_median_price(subject: Subject) -> Money | None:
-    prices = subject.once(find_prices)
+    prices = subject.once(_prices)
     if prices.median is None or prices.currency is None or prices.shops < FEWEST_PRICES:
         return None
     return Money(roughly(prices.median), prices.currency)
@@ -149,7 +148,7 @@ def _directory_median_price(subject: Subject) -> Money | None:
     Change.DRIFTS,
 )
 def _directory_mean_rating(subject: Subject) -> float | None:
-    mean = subject.once(_statistic, "rating", subject.today).raw_value
+    mean = subject.once(_statistic, "rating").raw_value
     return None if mean is None else round(mean, 1)
 
 
@@ -162,7 +161,7 @@ def _directory_mean_rating(subject: Subject) -> float | None:
     Change.DRIFTS,
 )
 def _directory_price_trend(subject: Subject) -> Direction | None:
-    trend = subject.once(_statistic, "price", subject.today)
+    trend = subject.once(_statistic, "price")
     return trend.direction if trend.confidence in (Confidence.MEDIUM, Confidence.HIGH) else None
 
 
@@ -171,8 +170,17 @@ def _median_around(subject: Subject) -> Money | None:
     return subject.once(_district_medians).get(fold(district or ""))
 
 
-def _district_medians(db: sqlite3.Connection) -> dict[str, Money]:
-    prices = find_prices(db)
+def knowing(prices: Prices) -> dict[object, Any]:
+    """`Subject.known` for a caller who has the prices already. Finding them reads every shop."""
+    return {(_prices,): prices}
+
+
+def _prices(subject: Subject) -> Prices:
+    return find_prices(subject.db)
+
+
+def _district_medians(subject: Subject) -> dict[str, Money]:
+    prices = subject.once(_prices)
     return {
         fold(district.name): Money(district.median, prices.currency)
         for district in prices.districts
@@ -187,10 +195,10 @@ def _around(subject: Subject, metres: int) -> Page:
     return find_places(subject.db, selection, datetime.combine(subject.today, time(), UTC), 3)
 
 
-def _count_shops(db: sqlite3.Connection) -> int:
+def _count_shops(subject: Subject) -> int:
     sql = f"SELECT count(*) FROM places WHERE status IN ({IN_BUSINESS})"
-    return int(db.execute(sql).fetchone()[0])
+    return int(subject.db.execute(sql).fetchone()[0])
 
 
-def _statistic(db: sqlite3.Connection, metric: str, today: date) -> Calculation:
-    return find_statistic(db, metric, today, TREND_DAYS).trend
+def _statistic(subject: Subject, metric: str) -> Calculation:
+    return find_statistic(subject.db, metric, subject.today, TREND_DAYS).trend

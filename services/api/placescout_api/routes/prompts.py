@@ -12,12 +12,10 @@ from placescout_catalog.placeholders import PLACEHOLDERS
 from placescout_catalog.placeholders.examples import examples
 from placescout_catalog.placeholders.registry import Category, DataType
 from placescout_catalog.placeholders.templates import built_in, checked
-from placescout_catalog.read_model.places import find_place, find_places
-from placescout_catalog.selection import Selection, Sort
+from placescout_catalog.read_model.places import find_place
 from placescout_catalog.statistics.wording import Language
 from placescout_common.analysis import Author, Estimate, Preview, wants_analysis
 from placescout_common.errors import BadInput
-from placescout_common.messages import ShopMessage
 from placescout_common.place import Place
 from placescout_common.prompts import Prompt
 from placescout_common.storage.table import Model
@@ -131,9 +129,7 @@ async def start_trial(context: Here, sample: Sample) -> Trial:
     template, place = checked(sample.template), await _place(context, sample)
     if not wants_analysis(place):
         raise BadInput("A closed or excluded shop gets no call. Choose another.")
-    trial = await context.analyses.trials.ask(place.id, template, context.clock())
-    await _wake(context)
-    return trial
+    return await context.analyses.trials.ask(place.id, template, context.clock())
 
 
 @router.get("/trials/{trial_id}", responses=NOT_FOUND)
@@ -164,7 +160,6 @@ async def analyze_again(context: Here, consent: Consent) -> Estimate:
     if estimate.calls > consent.calls:
         raise HTTPException(409, f"It takes {estimate.calls:,} calls now.")
     await context.analyses.prompts.ask_again(estimate.recipe)
-    await _wake(context)
     return estimate
 
 
@@ -183,14 +178,3 @@ async def _place(context: Context, sample: Sample) -> Place:
     if hit and (place := await context.directory.places.get(hit.place.id)):
         return place
     raise HTTPException(404, "There is no such place.")
-
-
-async def _wake(context: Context) -> None:
-    """An analyzer that has scaled to zero starts for a message. A repeated one costs no call."""
-    presence, now = await context.analyses.trials.presence(), context.clock()
-    if presence and now >= presence.until:
-        page = await context.readers.ask(find_places, Selection(sort=Sort.ID), now, 1)
-        places = await context.directory.places.get_many(hit.place.id for hit in page.hits)
-        for place in places.values():
-            message = ShopMessage(store_id=place.id, revision=place.pipeline.announced_revision)
-            await context.directory.shop_queue.send([message.model_dump_json()])
