@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from placescout.analyzing import open_service
 from placescout_common.health import Health
 from placescout_common.place import Status
-from tests.analyzer.office import shop
+from tests.analyzer.office import menu, photo, picture, price, shop
 from tests.api.site import test_browser
 
 chromium, browse = test_browser.chromium, test_browser.browse
@@ -46,6 +46,33 @@ async def test_a_shops_page_labels_its_analysis_and_ignores_anything_else(api, a
     assert all(part in text for part in ("Maschinell geschrieben", HOSTILE, "Sprachmodell gpt"))
     for place_id in ("x0", "x1", "b"):
         assert not (await visit(f"/places/{place_id}")).texts("#analysis")
+
+
+@pytest.mark.parametrize("what", ["price", "menu", "comparison", "photo"])
+async def test_a_text_is_withheld_while_it_is_out_of_date(api, analyzer, visit, clock, what):
+    places, desk = api.directory.places, analyzer.analyzer.desk
+    await api.store(shop("c", photos=[photo("p1", 0.9)]), shop("d"), shop("e"))
+    await api.directory.photos.put("p1", picture())
+    await desk.menus.add([menu("c", Pide=9)])
+    await analyzer.drain(asyncio.Event())
+    await api.catch_up()
+    assert (await visit("/places/c")).texts("#analysis")
+
+    stored = (await places.get("c")).ai_analysis
+    await {
+        "price": lambda: places.assign(["c"], reference_price=price(7.6)),
+        "menu": lambda: desk.menus.assign(["c"], items=menu("c", Pide=10).items),
+        "comparison": lambda: places.assign("abde", reference_price=price(12)),
+        "photo": lambda: places.assign(["c"], photos=[photo("p1", 0.9, "discard")]),
+    }[what]()
+    await api.catch_up()
+    assert not (await visit("/places/c")).texts("#analysis")
+    assert (await places.get("c")).ai_analysis == stored
+
+    clock.advance(days=14)
+    await analyzer.drain(asyncio.Event())
+    await api.catch_up()
+    assert (await visit("/places/c")).texts("#analysis")
 
 
 async def test_without_scripts_a_prompt_is_previewed_tried_saved_and_restored(analyzer, operate):

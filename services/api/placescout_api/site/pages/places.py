@@ -55,7 +55,7 @@ async def show_place(visit: Visiting, place_id: str) -> Response:
         status_of(refused),
         refused=refused,
         shop=shop,
-        analysis=shown_analysis(shop.place),
+        analysis=await shown_analysis(visit, shop.place, menu.items),
         successor=await ask(find_place, moved_to) if moved_to else None,
         history=history,
         events=[(c, headline(c, visit.say), differences(c, visit.say)) for c in history.changes],
