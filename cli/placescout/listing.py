@@ -42,7 +42,9 @@ async def tend_lists(wiring: Wiring, should_stop: Callable[[], bool]) -> None:
     deadline = time.monotonic() + TENDING_SECONDS
     run = Pass(attended=False, should_stop=lambda: should_stop() or time.monotonic() > deadline)
     try:
-        await (await open_lists(wiring)).geocode(run)
+        lists = await open_lists(wiring)
+        if await lists.is_in_use():
+            await lists.geocode(run)
     except Failure as failure:
         log.warning("lists.untended", cause=str(failure))
     if run.tried:

@@ -26,10 +26,10 @@ async def places_of(directory: Directory, source: str) -> tuple[set[str], set[st
     other_photos: set[str] = set()
     async for page in directory.places.raw_pages():
         for place, _ in page:
-            if place["source"] == source:
+            if place.get("source") == source:
                 places.add(place["id"])
             else:
-                other_photos.update(photo["id"] for photo in place["photos"])
+                other_photos.update(photo["id"] for photo in place.get("photos") or ())
     return places, other_photos
 
 

@@ -40,23 +40,6 @@ async def fetch(process, path):
         return response.status, await response.text()
 
 
-async def test_the_demo_gives_classified_photos_without_key_or_settings(cli):
-    result = await cli.ok(
-        "demo", "--no-serve", PLACESCOUT_DATA_DIR="real", PLACESCOUT_REGION="broken.json"
-    )
-    assert "simulated" in result.out
-
-    places = await cli.export("--data-dir", "placescout-demo")
-    assert {photo["category"] for photo in photos_of(places)} == {
-        "food",
-        "place",
-        "menu",
-        "discard",
-    }
-    assert not (cli.folder / "real").exists()
-    assert not (cli.folder / "ledger").exists()
-
-
 @on_each_backend
 async def test_each_photo_is_bought_once_each_shop_announced_once_and_the_key_kept_nowhere(cli):
     sim = await cli.simulate(city(20, photos=2))

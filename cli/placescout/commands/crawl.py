@@ -6,7 +6,7 @@ from typing import Any
 
 import structlog
 
-from placescout.chores import do_chores
+from placescout.chores import Chores
 from placescout.crawling import open_crawler, wish_of
 from placescout.display import counted, dollars, print_rows, progress_bar
 from placescout.process import run_command
@@ -35,7 +35,7 @@ def crawl(settings: Settings, *, survey: bool, refresh: bool, replace: bool, as_
             report = await tick_in_turn(crawler, stop, survey_all=survey, refresh_all=refresh)
             if report is None:
                 return
-            await do_chores(wiring, stop.is_set)
+            await Chores(wiring, attended=True)(stop.is_set)
             status = await status_of(crawler, definition)
         if as_json:
             print(json.dumps(_as_json(report, status), ensure_ascii=False))

@@ -21,7 +21,7 @@ def purge(settings: Settings, source: str, *, confirmed: bool) -> None:
                 place_ids, _ = await purging.places_of(directory, source)
                 print(
                     f"This removes {len(place_ids):,} places of the source {source} from "
-                    f"{location(settings)}, with their photos, menus, history and statistics. "
+                    f"{location(settings)}, with their photos, menus and history. "
                     "It cannot be undone. Go on? [y/N] ",
                     end="",
                     file=sys.stderr,

@@ -8,7 +8,7 @@ from functools import partial
 import structlog
 
 from placescout import analyzing, classifying
-from placescout.chores import do_chores
+from placescout.chores import Chores
 from placescout.crawling import names_a_crawl, open_crawler, wish_of
 from placescout.monitoring import serve_monitoring
 from placescout.process import run_command, together
@@ -56,7 +56,7 @@ async def keep_crawling(
     wiring: Wiring, crawler: Crawler | OsmCrawler, health: Health, stop: asyncio.Event
 ) -> None:
     interval = timedelta(minutes=wiring.settings.tick_minutes)
-    chores = partial(do_chores, wiring, attended=False)
+    chores = Chores(wiring, attended=False)
     await crawler_service.serve(crawler, interval, health, stop, chores)
 
 
@@ -75,9 +75,10 @@ def _run(settings: Settings, services: list[Service], *, needs_directory: bool) 
 
 async def _serve_crawler(wish: Wish, wiring: Wiring, health: Health, stop: asyncio.Event) -> None:
     """Döner shops in Stuttgart are the default, but not for someone's imported list."""
+    chores = Chores(wiring, attended=False)
     while not names_a_crawl(wiring.settings) and await wiring.holds_lists_alone():
         try:
-            await do_chores(wiring, stop.is_set, attended=False)
+            await chores(stop.is_set)
             health.report(crawler_service.SERVICE, None)
         except Failure as failure:
             log.error("chores.failed", cause=str(failure))

@@ -101,6 +101,9 @@ class Lists:
             with suppress(ListsBusy):  # Its holder settles, or else the next tick.
                 await self._settle(PATIENCE_SECONDS if run.attended else 0)
 
+    async def is_in_use(self) -> bool:
+        return bool(await self.shelf.rows.first() or await self.shelf.cache.geocodes.first())
+
     async def open_addresses(self, limit: int, after: str | None = None) -> OpenAddresses:
         rows = await self.shelf.rows.first(IS_OPEN, where("id", ">", after or ""), limit=limit + 1)
         return OpenAddresses(

@@ -148,7 +148,8 @@ async def _finish(tick: Tick) -> None:
     """None of this needs Google, so it is done however the work ended."""
     records, progress, report = tick.records, tick.progress, tick.report
     tick.meter.begin("Queueing photos and messages")
-    await hand_back_cells(tick)
+    if tick.google.requests or report.problem:
+        await hand_back_cells(tick)
     if tick.google.requests or not progress.size.survey_requests:
         progress.size = await _measure(records)
     if progress.baseline and not progress.size.unbought and not report.problem:

@@ -144,7 +144,8 @@ class Records:
 
     async def save(self, progress: Progress) -> None:
         """Only the holder of the lease writes this."""
-        await self._progress.upsert([progress.id], lambda *_: progress)
+        in_hand = {progress.id: progress} if progress.etag else {}
+        await self._progress.upsert_in_hand([progress.id], in_hand, lambda *_: progress)
 
     async def oldest_survey(self) -> datetime | None:
         cells = await self.cells.first(in_status(CellStatus.COMPLETED), order_by="lastProcessedAt")

@@ -98,7 +98,7 @@ async def open_snapshots(directory: Directory) -> Table[Snapshot]:
 
 async def keep_snapshot(
     directory: Directory, snapshots: Table[Snapshot], known: Circumstances, patience: timedelta
-) -> None:
+) -> Tally:
     """Take today's. Counting reads every place, so changes wait `patience` for a new count."""
     day = known.now.date().isoformat()
     today = await snapshots.get(day)
@@ -117,9 +117,10 @@ async def keep_snapshot(
             districts=districts,
         )
     elif today.whole.spent_dollars == spent:
-        return
+        return today.whole
     today.whole.spent_dollars = spent
     await snapshots.upsert([day], lambda *_: today)
+    return today.whole
 
 
 async def _billed_before(snapshots: Table[Snapshot], known: Circumstances) -> float:

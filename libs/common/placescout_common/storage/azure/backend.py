@@ -32,6 +32,7 @@ class AzureBackend:
     _call_bus: Caller
     _storage: BlobServiceClient
     _call_storage: Caller
+    _documents: dict[tuple[str, str], Documents] = field(default_factory=dict)
     _queues: dict[str, ServiceBusQueue] = field(default_factory=dict)
     _blobs: dict[str, ContainerBlobs] = field(default_factory=dict)
 
@@ -41,12 +42,12 @@ class AzureBackend:
 
     async def documents(self, container: Container) -> Documents:
         access = self._access
-        name = access.name_of(container.name)
-        documents = CosmosDocuments(
-            self._cosmos, self._call_cosmos, access.database, name, container
-        )
-        await documents.open(may_create=isinstance(access.cosmos, ConnectionString))
-        return documents
+        key = access.database, access.name_of(container.name)
+        if key not in self._documents:
+            documents = CosmosDocuments(self._cosmos, self._call_cosmos, *key, container)
+            await documents.open(may_create=isinstance(access.cosmos, ConnectionString))
+            self._documents[key] = documents
+        return self._documents[key]
 
     async def queue(self, name: str, keep: timedelta | None = None) -> Queue:
         """It connects on first use, so a process needs only the rights that it uses."""
