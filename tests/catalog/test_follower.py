@@ -16,6 +16,7 @@ from tests.places import make_place, varied_places
 async def names(catalog, **selection):
     await catalog.follower.catch_up()
     page = await catalog.readers.ask(find_places, Selection(**selection), None, 2000)
+    assert page.total == len(page.hits)
     return [hit.place.name for hit in page.hits]
 
 

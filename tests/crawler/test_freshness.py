@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 
@@ -165,11 +166,12 @@ async def test_two_months_of_a_changing_city_bill_nothing_at_the_defaults(make_r
 
 
 async def test_an_idle_tick_reads_no_more_of_a_large_directory_than_of_a_small_one(make_rig):
-    steps = []
+    steps, budget = [], Budget(free_share=Decimal("0.3"))  # So that photos wait in both.
     for shops in (100, 1500):
-        rig = await make_rig(generate_city(shops), pace=Pace(), budget=Budget())
+        rig = await make_rig(generate_city(shops), pace=Pace(), budget=budget)
         await rig.tick()
         await take_all(rig.directory.photo_queue)
+        assert len(await rig.open_ids()) == shops
         await rig.ledger.pause()
         steps.append(await rig.sqlite_steps(rig.tick))
     assert steps[1] <= 1.1 * steps[0]

@@ -70,6 +70,11 @@ def read_time(text: str) -> datetime:
     return moment
 
 
+def moment_of(open_at: str | None, now: datetime) -> datetime:
+    """The time that opening hours are tested at. It may have no time zone."""
+    return now if open_at is None or open_at == "now" else read_time(open_at)
+
+
 def _numbers(text: str, form: str, example: str) -> list[float]:
     try:
         numbers = [float(part) for part in text.split(",")]
@@ -162,8 +167,7 @@ class Selection(Parameters):
         )
 
     def moment(self, now: datetime) -> datetime:
-        """The time that opening hours are tested at. It may have no time zone."""
-        return now if self.open_at in (None, "now") else read_time(self.open_at)
+        return moment_of(self.open_at, now)
 
     def of_any_status(self) -> Self:
         """Unless a status is asked for."""

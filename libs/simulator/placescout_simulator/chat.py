@@ -139,7 +139,7 @@ class ChatSimulator(Server):
 
 def _read(body: dict[str, Any]) -> tuple[str, list[str]]:
     """All its text, and the addresses of its pictures."""
-    parts = [
+    parts: list[Any] = [
         part
         for content in (message["content"] for message in body["messages"])
         for part in ([{"type": "text", "text": content}] if isinstance(content, str) else content)

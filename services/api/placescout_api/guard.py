@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from fastapi import HTTPException, Request
 from fastapi.responses import JSONResponse
 from prometheus_client import Counter, Histogram
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from placescout_api.access import SAFE_METHODS, refusal
@@ -23,7 +23,7 @@ DURATION = Histogram("api_request_seconds", "Time until a reply begins")
 class Guard:
     def __init__(self, app: ASGIApp, context: Context) -> None:
         self._app, self._context = app, context
-        self._headers = {
+        headers = {
             "Content-Security-Policy": _policy(context.options.tile_url),
             "X-Content-Type-Options": "nosniff",
             "Cross-Origin-Resource-Policy": "same-origin",
@@ -31,15 +31,14 @@ class Guard:
             "Referrer-Policy": "strict-origin-when-cross-origin",
             "Cache-Control": "no-store",
         }
+        self._headers = Headers(headers).raw
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         began = time.perf_counter()
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in self._headers.items():
-                    headers.setdefault(name, value)
+                message["headers"] = [*(own := message["headers"]), *self._missing_from(own)]
                 REQUESTS.labels(f"{message['status'] // 100}xx").inc()
                 DURATION.observe(time.perf_counter() - began)
             await send(message)
@@ -48,6 +47,10 @@ class Guard:
         if scope["type"] == "http" and (error := self._objection(Request(scope))):
             app = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
         await app(scope, receive, send_with_headers)
+
+    def _missing_from(self, headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+        present = dict(headers)
+        return [header for header in self._headers if header[0] not in present]
 
     def _objection(self, request: Request) -> HTTPException | None:
         hosts, headers = self._context.options.hosts, request.headers

@@ -20,6 +20,7 @@ FEW = 2000
 """Up to this many rows are fetched by number. For more, reading an index through is faster."""
 BY_NUMBER = "NOT INDEXED"
 BY_FACTS = "INDEXED BY places_facts"
+BY_RATING = "INDEXED BY places_rated"
 BY_DISTRICT = "INDEXED BY places_district"
 
 
@@ -42,6 +43,10 @@ class Conditions:
     def also(self, test: str, *values: object) -> "Conditions":
         return Conditions((*self.tests, test), (*self.values, *values), self.way)
 
+    def rather(self, way: str) -> "Conditions":
+        """Unless a narrower way has been found."""
+        return replace(self, way=way) if self.way == BY_FACTS else self
+
     def among(self, numbers: str) -> "Conditions":
         narrowed = self.also("n IN (SELECT value FROM json_each(?))", f"[{numbers}]")
         return replace(narrowed, way=BY_NUMBER)
@@ -62,29 +67,22 @@ class Conditions:
 
 
 def conditions_of(db: sqlite3.Connection, selection: Selection, now: datetime) -> Conditions:
-    codes = ", ".join(str(STATUS_CODES[status]) for status in selection.statuses)
-    where = Conditions().also(f"status IN ({codes})")
+    where = _of_kind(db, selection)
     if selection.q:
         sql = "SELECT rowid AS n FROM words WHERE words MATCH ?"
         count, numbers = numbers_of(db, sql, [search_expression(selection.q, selection.statuses)])
+        total = count if len(where.tests) == 1 else None  # The words know only the status.
         where = where.among(numbers) if count <= FEW else _marked(where, "n", numbers)
-        where = replace(where, total=count)
+        where = replace(where, total=total)
     if selection.bbox:
         where = where.inside(db, read_boxes(selection.bbox))
     if (point := selection.point) and selection.radius:
         where = where.within(db, point, selection.radius)
     if selection.district:
-        where = where.also("district = ?", fold(selection.district))
-        where = replace(where, way=BY_DISTRICT) if where.way == BY_FACTS else where
-    if selection.source:
-        where = where.also("source = ?", selection.source.lower())
-    for flag in ("open_late", "vegetarian", "takeout", "delivery"):
-        if (wanted := getattr(selection, flag)) is not None:
-            where = where.also(f"{flag} = ?", wanted)
-    for payment in selection.payment:
-        where = where.also("payment & ?", ANY_OF_BITS[payment])
+        where = where.also("district = ?", fold(selection.district)).rather(BY_DISTRICT)
     if selection.min_rating is not None:
         where = where.also("rating >= ?", selection.min_rating)
+        where = where if selection.bbox or selection.near else where.rather(BY_RATING)
     if selection.min_price is not None:
         where = where.also("price >= ?", selection.min_price)
     if selection.max_price is not None:
@@ -92,6 +90,20 @@ def conditions_of(db: sqlite3.Connection, selection: Selection, now: datetime) -
     if selection.open_at:
         where = _marked(where, "schedule", _open_schedules(db, selection.moment(now)))
     return where
+
+
+def _of_kind(db: sqlite3.Connection, selection: Selection) -> Conditions:
+    codes = ", ".join(str(STATUS_CODES[status]) for status in selection.statuses)
+    where = Conditions().also(f"status IN ({codes})")
+    if selection.source:
+        where = where.also("source = ?", selection.source.lower())
+    for flag in ("open_late", "vegetarian", "takeout", "delivery"):
+        if (wanted := getattr(selection, flag)) is not None:
+            where = where.also(f"{flag} = ?", wanted)
+    for payment in selection.payment:
+        where = where.also("payment & ?", ANY_OF_BITS[payment])
+    (total,) = db.execute(f"SELECT total(places) FROM kinds WHERE {where}", where.values).fetchone()
+    return replace(where, total=int(total))
 
 
 def chord_from(point: Point) -> str:

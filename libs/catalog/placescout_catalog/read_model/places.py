@@ -28,7 +28,7 @@ COLUMNS = {
     Sort.PRICE: "by_price",
     Sort.ID: "id",
 }
-RINGS_METRES = (250, 1000, 4000, 16_000, 64_000)
+RINGS_METRES = (250, 1000, 2000, 4000, 8000, 16_000, 32_000, 64_000, 128_000)
 
 Row = tuple[int, str | float, str]
 """A place's number, its sort key and its id."""

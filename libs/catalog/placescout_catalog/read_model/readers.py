@@ -24,6 +24,7 @@ class Readers:
     _path: Path
     _threads: ThreadPoolExecutor
     _idle: SimpleQueue[sqlite3.Connection]
+    _own: sqlite3.Connection
 
     async def ask(
         self,
@@ -31,33 +32,40 @@ class Readers:
         *args: P.args,
         **kwargs: P.kwargs,
     ) -> T:
-        """All of a question's statements see the read model in one state."""
-
         def answer() -> T:
             db = self._idle.get()
             try:
-                with db:
-                    db.execute("BEGIN")
-                    return question(db, *args, **kwargs)
-            except sqlite3.DatabaseError as error:
-                raise Failure(
-                    f"Cannot read {self._path.name}: {error}. Deleted, it is built anew."
-                ) from error
+                return self._answer(db, lambda: question(db, *args, **kwargs))
             finally:
                 self._idle.put(db)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, answer)
+
+    def look_up(self, question: Callable[[sqlite3.Connection, str], T], key: str) -> T:
+        """On the event loop: finding a row by its key takes less time than waking a thread."""
+        return self._answer(self._own, lambda: question(self._own, key))
+
+    def _answer(self, db: sqlite3.Connection, work: Callable[[], T]) -> T:
+        """All of a question's statements see the read model in one state."""
+        try:
+            with db:
+                db.execute("BEGIN")
+                return work()
+        except sqlite3.DatabaseError as error:
+            raise Failure(
+                f"Cannot read {self._path.name}: {error}. Deleted, it is built anew."
+            ) from error
 
 
 @contextmanager
 def open_readers(path: Path) -> Iterator[Readers]:
     idle: SimpleQueue[sqlite3.Connection] = SimpleQueue()
     with ExitStack() as stack:
-        for _ in range(THREADS):
+        for _ in range(THREADS + 1):
             db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             stack.enter_context(closing(db))
             db.execute("PRAGMA query_only = ON")
             db.execute(f"PRAGMA mmap_size = {MAPPED_BYTES}")
             idle.put(db)
         threads = stack.enter_context(ThreadPoolExecutor(THREADS, thread_name_prefix="catalog"))
-        yield Readers(path, threads, idle)
+        yield Readers(path, threads, idle, idle.get())

@@ -4,8 +4,11 @@ import sqlite3
 
 from placescout_catalog.passages import tables as passages
 
-VERSION = 2
+VERSION = 3
 """Raise this when the tables or what fills them change. Every read model then builds anew."""
+
+KIND = "status, source, open_late, payment, vegetarian, takeout, delivery"
+"""The columns with so few values that the places are counted by them in advance."""
 
 STATEMENTS = (
     "CREATE TABLE built (epoch TEXT NOT NULL)",
@@ -28,6 +31,10 @@ STATEMENTS = (
         status, latitude, longitude, schedule, open_late, payment, vegetarian, takeout, delivery,
         rating, source, map_x, map_y, price
     )""",
+    """CREATE INDEX places_rated ON places (
+        status, rating, schedule, open_late, payment, vegetarian, takeout, delivery, source, price
+    )""",
+    f"CREATE TABLE kinds (key TEXT PRIMARY KEY, places INTEGER, {KIND})",
     "CREATE INDEX places_district ON places (district, status, district_label)",
     "CREATE INDEX places_source ON places (source)",
     "CREATE TABLE documents (n INTEGER PRIMARY KEY, json TEXT)",

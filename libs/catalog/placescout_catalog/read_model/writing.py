@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from placescout_catalog.geometry import Point
 from placescout_catalog.hours import Week
 from placescout_catalog.public import public_json
+from placescout_catalog.read_model.schema import KIND
 from placescout_catalog.read_model.terms import STATUS_CODES, indexed_text, payment_bits
 from placescout_catalog.statistics.snapshots import Snapshot
 from placescout_common.clock import stamp
@@ -37,11 +38,13 @@ def write_place(db: sqlite3.Connection, place_id: str, document: Document | None
         return
     row = _row(db, place) if place and text else None
     if number is not None:
+        _count_kind(db, number, -1)
         for table, key in ROWS_OF_A_PLACE.items():
             db.execute(f"DELETE FROM {table} WHERE {key} = ?", [number])
     if place is None or row is None:
         return
     number = db.execute(f"INSERT INTO places VALUES (?{',?' * len(row)})", [number, *row]).lastrowid
+    _count_kind(db, number, 1)
     db.execute("INSERT INTO documents VALUES (?, ?)", [number, text])
     db.execute(
         "INSERT INTO points VALUES (?, ?, ?, ?, ?)",
@@ -93,6 +96,15 @@ def write_snapshot(db: sqlite3.Connection, day: str, document: Document | None) 
                 ).items()
             ],
         )
+
+
+def _count_kind(db: sqlite3.Connection, number: int | None, step: int) -> None:
+    kind = db.execute(f"SELECT {KIND} FROM places WHERE n = ?", [number]).fetchone()
+    db.execute(
+        f"INSERT INTO kinds VALUES (?, ?{', ?' * len(kind)}) "
+        "ON CONFLICT (key) DO UPDATE SET places = places + excluded.places",
+        [repr(kind), step, *kind],
+    )
 
 
 def _row(db: sqlite3.Connection, place: Place) -> list[object]:

@@ -18,7 +18,14 @@ from placescout_catalog.geometry import Point
 from placescout_catalog.read_model.clusters import Cluster, find_clusters
 from placescout_catalog.read_model.places import Hit, find_place, find_places
 from placescout_catalog.read_model.prices import ShopMenu, find_menu
-from placescout_catalog.selection import Corners, Parameters, Selection, TimeOrNow, read_boxes
+from placescout_catalog.selection import (
+    Corners,
+    Parameters,
+    Selection,
+    TimeOrNow,
+    moment_of,
+    read_boxes,
+)
 
 JSON = "application/json"
 MAP_COLUMNS = [
@@ -84,14 +91,14 @@ async def list_clusters(context: Here, query: Annotated[MapQuery, Query()]) -> l
 
 @router.get("/places/{place_id}", response_model=PublicPlace, responses={404: {"model": Problem}})
 async def get_place(context: Here, place_id: str, query: Annotated[Moment, Query()]) -> Response:
-    moment = Selection(open_at=query.open_at).moment(context.clock())
-    return Response(place_item(await existing(context, place_id), moment, None), media_type=JSON)
+    moment = moment_of(query.open_at, context.clock())
+    return Response(place_item(existing(context, place_id), moment, None), media_type=JSON)
 
 
 @router.get("/places/{place_id}/menu", responses={404: {"model": Problem}})
 async def get_menu(context: Here, place_id: str) -> ShopMenu:
     """Dishes and prices, each with its source and date, and the reference price over time."""
-    return await context.readers.ask(find_menu, (await existing(context, place_id)).place)
+    return await context.readers.ask(find_menu, (existing(context, place_id)).place)
 
 
 @router.get(
@@ -103,14 +110,14 @@ async def get_menu(context: Here, place_id: str) -> ShopMenu:
 )
 async def get_photo(context: Here, place_id: str, photo_id: str) -> Response:
     """The stored picture. Google is not asked."""
-    photo = (await existing(context, place_id)).place.photo(photo_id)
+    photo = (existing(context, place_id)).place.photo(photo_id)
     if not (photo and photo.mime_type and (data := await context.directory.photos.get(photo.id))):
         raise HTTPException(404, "This place has no such picture.")
     return Response(data, 200, {"Cache-Control": "private, max-age=300"}, photo.mime_type)
 
 
-async def existing(context: Context, place_id: str) -> Hit:
-    if hit := await context.readers.ask(find_place, place_id):
+def existing(context: Context, place_id: str) -> Hit:
+    if hit := context.readers.look_up(find_place, place_id):
         return hit
     raise HTTPException(404, "There is no such place.")
 

@@ -44,7 +44,7 @@ async def show_list(visit: Visiting) -> Response:
 @router.get("/places/{place_id}")
 async def show_place(visit: Visiting, place_id: str) -> Response:
     ask, refused = visit.context.readers.ask, list[str]()
-    shop = Shop(await existing(visit.context, place_id), visit.now, visit.say)
+    shop = Shop(existing(visit.context, place_id), visit.now, visit.say)
     own = ChangeSelection(place_id=place_id)
     find = partial(ask, find_changes, own, Selection(), visit.now, EVENTS)
     history = await page_or_first(find, visit.params, refused)
