@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 LATENCY = 0.02
 PLACESCOUT = [sys.executable, "-m", "placescout"]
-PHOTOS_PER_SHOP = 8
-"""About what the simulator's shops have."""
+PHOTOS_PER_SHOP = 6
+"""A little under what the simulator's shops have."""
 
 
 class Run(NamedTuple):

@@ -96,6 +96,11 @@ async def test_purge_leaves_only_ids_and_nothing_is_bought_again_unasked(cli):
     http = await browse(cli, await cli.start("serve", "--port", 0))
     assert (await get(http, "/api/places"))["total"] == 9
 
+    async def counts_the_import():
+        return (await get(http, "/api/stats/shop_count"))["trend"]["raw_value"] == 9
+
+    await until(counts_the_import)
+
     unasked = await cli.run("purge", "--source", "google")
     assert (unasked.code, "removes 8 places" in unasked.err) == (1, True)
     await cli.ok("purge", "--source", "google", "--yes")

@@ -8,13 +8,14 @@ from functools import partial
 import structlog
 
 from placescout import analyzing, classifying
-from placescout.chores import Chores
+from placescout.chores import Chores, take_snapshot
 from placescout.crawling import names_a_crawl, open_crawler, wish_of
 from placescout.monitoring import serve_monitoring
 from placescout.process import run_command, together
 from placescout.settings import Settings
 from placescout.sites import serve_websites
 from placescout.wiring import Wiring, wire
+from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput, Failure
 from placescout_common.health import Health
 from placescout_common.waiting import sleep_unless
@@ -49,7 +50,7 @@ def run(settings: Settings, named: Collection[str]) -> None:
 
 
 def serve(settings: Settings) -> None:
-    _run(settings, [_serve_api], needs_directory=True)
+    _run(settings, [_serve_api, _count_today], needs_directory=True)
 
 
 async def keep_crawling(
@@ -99,6 +100,14 @@ async def _serve_api(wiring: Wiring, health: Health, stop: asyncio.Event) -> Non
     context = await open_context(wiring, listener)
     print(f"The site is at {address_of(listener)}/", flush=True)
     await service.serve(context, listener, health, stop)
+
+
+async def _count_today(wiring: Wiring, _: Health, __: asyncio.Event) -> None:
+    """An import takes no snapshot, and today's statistics would be empty."""
+    try:
+        await take_snapshot(wiring, system_clock())
+    except Failure as failure:
+        log.warning("snapshot.failed", cause=str(failure))
 
 
 def _has_classifier(settings: Settings) -> bool:

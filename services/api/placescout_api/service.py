@@ -62,6 +62,8 @@ async def serve(
     health.report(SERVICE, "The read model is catching up.")
     while not stop.is_set() and not await _follow(context, health):
         await sleep_unless(stop, POLL_SECONDS)
+    # A long first pass leaves much to be read again, which would slow the first requests.
+    await _follow(context, health)
     async with answering(context, listener):
         while not stop.is_set():
             await sleep_unless(stop, POLL_SECONDS)
