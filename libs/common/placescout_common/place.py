@@ -1,7 +1,7 @@
 """A shop as it is stored and exported."""
 
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
@@ -14,6 +14,9 @@ DISCARD = "discard"
 MENU = "menu"
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
+DAY_MINUTES = 24 * 60
+WEEK_MINUTES = 7 * DAY_MINUTES
 PaymentMethod = Literal["CASH", "CREDIT_CARD", "DEBIT_CARD", "NFC"]
 
 
