@@ -95,6 +95,7 @@ def _words(value: object) -> object:
 
 Words = BeforeValidator(_words)
 Text = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
+Currency = Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)]
 Near = Annotated[str, AfterValidator(lambda text: read_point(text) and text)]
 Corners = Annotated[str, AfterValidator(lambda text: read_boxes(text) and text)]
 Time = Annotated[str, AfterValidator(lambda text: read_time(text) and text)]
@@ -136,6 +137,9 @@ class Selection(Parameters):
     min_rating: float | None = Field(None, ge=0, le=5)
     min_price: float | None = Field(None, ge=0, description="Of the reference dish; 0: any known.")
     max_price: float | None = Field(None, ge=0)
+    currency: Currency | None = Field(
+        None, description="Of the price. With a bound on the price, by default the commonest."
+    )
     status: Annotated[list[Status | Literal["all"]], Words] = Field(
         [], description="Any of these. By default `open` and `temporarily_closed`; exports: `all`."
     )
