@@ -11,26 +11,33 @@ from placescout_common.budget import Spending
 from placescout_common.clock import NEVER, system_clock
 
 RECOUNT_AFTER = timedelta(hours=1)
+"""Counting reads every place, so once the first crawl is in it, changes wait this long."""
+
+
+async def after_crawl(wiring: Wiring, should_stop: Callable[[], bool]) -> None:
+    """Due sites are left to `websites`, which looks for them whenever it runs."""
+    await tend_lists(wiring, should_stop)
+    await take_snapshot(wiring, system_clock())
 
 
 class Chores:
-    """Unattended, the snapshot is looked at hourly once the first crawl is in it."""
+    """What the crawler service does after each tick."""
 
-    def __init__(self, wiring: Wiring, *, attended: bool) -> None:
-        self._wiring, self._patience = wiring, timedelta() if attended else RECOUNT_AFTER
-        self._snapshot_due = NEVER
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring, self._recount_at = wiring, NEVER
 
     async def __call__(self, should_stop: Callable[[], bool]) -> None:
         await tend_lists(self._wiring, should_stop)
+        # On Azure it takes a message to wake the websites service.
         await send_due_sites(self._wiring)
         now = system_clock()
-        if not now < self._snapshot_due <= now + self._patience:
-            tally = await take_snapshot(self._wiring, now, self._patience)
+        if not now < self._recount_at <= now + RECOUNT_AFTER:
+            tally = await take_snapshot(self._wiring, now)
             if tally.shops and not tally.partial:
-                self._snapshot_due = now + self._patience
+                self._recount_at = now + RECOUNT_AFTER
 
 
-async def take_snapshot(wiring: Wiring, now: datetime, patience: timedelta = timedelta()) -> Tally:
+async def take_snapshot(wiring: Wiring, now: datetime) -> Tally:
     records = await wiring.records()
     found, progress = await wiring.find_directory(), await records.progress()
     ledger = await wiring.ledger(wiring.source_of(found))
@@ -42,4 +49,4 @@ async def take_snapshot(wiring: Wiring, now: datetime, patience: timedelta = tim
         is_first_crawl=found is not None and progress.baseline,
         confirmed_at=progress.osm.confirmed_at,
     )
-    return await keep_snapshot(records.directory, await wiring.snapshots(), known, patience)
+    return await keep_snapshot(records.directory, await wiring.snapshots(), known)

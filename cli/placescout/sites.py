@@ -134,6 +134,7 @@ async def _is_idle(wiring: Wiring) -> bool:
 async def _keep_tidy(websites: Websites, stop: asyncio.Event) -> None:
     while not stop.is_set():
         try:
+            await send_due(websites.stores, websites.clock)
             await websites.tidy(stop.is_set)
         except Failure as failure:
             log.warning("websites.untidy", cause=str(failure))

@@ -1,6 +1,7 @@
 import pytest
 
 from placescout_catalog.statistics.snapshots import open_snapshots
+from tests.polling import until
 from tests.websites.fixtures import OWN_HOSTS
 from tests.websites.hosts import Host, shop_site
 
@@ -23,3 +24,16 @@ async def test_a_listed_shop_gets_its_price_and_another_says_why_not(cli):
     assert "7.50 EUR" in (await cli.ok("websites", "--why", "ali baba")).out
     why = (await cli.ok("websites", "--why", "veli", "--json")).json
     assert (why["whyNoPrice"], why["decisions"][0]["problem"]) == ("not_allowed", "robots_deny")
+
+
+async def test_the_service_finds_due_sites_without_a_crawler_beside_it(cli):
+    host = await cli.stack.enter_async_context(Host(shop_site()))
+    (cli.folder / "shops.csv").write_text(f"name,lat,lon,website\nAli Baba,48.78,9.18,{host.url}")
+    await cli.ok("import", "shops.csv")
+    places = (await cli.directory()).places
+    await cli.start("run", "websites", **OWN_HOSTS)
+
+    async def price():
+        return (await places.first())[0].reference_price
+
+    assert (await until(price)).amount == 7.5

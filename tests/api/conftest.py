@@ -2,7 +2,6 @@
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from datetime import timedelta
 from itertools import count
 
 import aiohttp
@@ -52,10 +51,10 @@ class Api:
         changed = await self.directory.places.update([place_id], lambda p: merge(p, facts, now))
         await send_owed(self.directory, list(changed.values()))
 
-    async def end_day(self, days=1, patience=timedelta(), **known):
+    async def end_day(self, days=1, **known):
         """Takes the snapshot, and moves the clock on."""
         clock, snapshots = self.context.clock, await self.wiring.snapshots()
-        await keep_snapshot(self.directory, snapshots, Circumstances(clock(), **known), patience)
+        await keep_snapshot(self.directory, snapshots, Circumstances(clock(), **known))
         await self.catch_up()
         clock.advance(days=days)
 

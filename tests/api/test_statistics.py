@@ -82,7 +82,7 @@ async def test_shares_and_means_leave_out_what_is_unknown(api, clock):
 async def test_spend_adds_up_to_the_ledger_and_is_for_the_operator(api):
     await api.store(make_place("a"))
     await api.end_day(days=0, billed_ever=10, billed_this_month=1)
-    await api.end_day(days=50, billed_ever=10.5, patience=timedelta(hours=1))
+    await api.end_day(days=50, billed_ever=10.5)
     await api.end_day(billed_ever=12.5)
     await api.get("/api/stats/spend", 401)
     statistic = await api.get("/api/stats/spend", headers=api.operator, days=90, lang="de")

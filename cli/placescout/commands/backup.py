@@ -1,25 +1,17 @@
 """`placescout backup` and `placescout restore`."""
 
 import asyncio
-from contextlib import AsyncExitStack
 from pathlib import Path
 
-import structlog
-
 from placescout import archive
-from placescout.commands.crawl import LEASE_POLL_SECONDS
 from placescout.process import run_command
 from placescout.replacing import replacing
 from placescout.settings import Settings
+from placescout.turns import keep_crawlers_out
 from placescout.wiring import wire
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
 from placescout_common.sources import LIST, SIMULATOR
-from placescout_common.storage.ports import Backend, LeaseHeld
-from placescout_common.waiting import sleep_unless
-from placescout_crawler.crawler import LEASE
-
-log = structlog.get_logger()
 
 
 def backup(settings: Settings, path: Path) -> None:
@@ -58,16 +50,3 @@ def restore(settings: Settings, path: Path) -> None:
             print("All spending on this ledger is paused until `placescout resume`.")
 
     run_command(settings, command)
-
-
-async def keep_crawlers_out(stack: AsyncExitStack, backend: Backend, stop: asyncio.Event) -> bool:
-    """Wait for the lease and hold it. False if the process is stopped first."""
-    while not stop.is_set():
-        try:
-            await stack.enter_async_context(backend.lease(LEASE))
-        except LeaseHeld:
-            log.info("backup.waiting_for_lease")
-            await sleep_unless(stop, 10 * LEASE_POLL_SECONDS)
-        else:
-            return True
-    return False

@@ -4,26 +4,19 @@ import asyncio
 import json
 from typing import Any
 
-import structlog
-
-from placescout.chores import Chores
+from placescout.chores import after_crawl
 from placescout.crawling import open_crawler, wish_of
 from placescout.display import counted, dollars, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
+from placescout.turns import in_turn
 from placescout.wiring import wire
 from placescout_common.sources import CREDITS, OSM
-from placescout_common.storage.ports import LeaseHeld
-from placescout_common.waiting import sleep_unless
 from placescout_crawler.crawler import Crawler
 from placescout_crawler.definition import Definition
 from placescout_crawler.osm.crawler import OsmCrawler
 from placescout_crawler.report import Report
 from placescout_crawler.status import DirectoryStatus, directory_status
-
-LEASE_POLL_SECONDS = 0.5
-
-log = structlog.get_logger()
 
 
 def crawl(settings: Settings, *, survey: bool, refresh: bool, replace: bool, as_json: bool) -> None:
@@ -35,7 +28,7 @@ def crawl(settings: Settings, *, survey: bool, refresh: bool, replace: bool, as_
             report = await tick_in_turn(crawler, stop, survey_all=survey, refresh_all=refresh)
             if report is None:
                 return
-            await Chores(wiring, attended=True)(stop.is_set)
+            await after_crawl(wiring, stop.is_set)
             status = await status_of(crawler, definition)
         if as_json:
             print(json.dumps(_as_json(report, status), ensure_ascii=False))
@@ -51,17 +44,13 @@ async def tick_in_turn(
     crawler: Crawler | OsmCrawler, stop: asyncio.Event, **options: bool
 ) -> Report | None:
     """Wait for the lease and run a tick. None if the process is stopped while it waits."""
-    meter, waiting = crawler.meter, "Waiting for another crawler"
+    meter = crawler.meter
     async with progress_bar(lambda: (meter.step, meter.done, meter.total)):
-        while not stop.is_set():
-            try:
-                return await crawler.tick(should_stop=stop.is_set, **options)
-            except LeaseHeld:
-                if meter.step != waiting:
-                    meter.begin(waiting)
-                    log.info("crawl.waiting_for_lease")
-                await sleep_unless(stop, LEASE_POLL_SECONDS)
-    return None
+        return await in_turn(
+            lambda: crawler.tick(should_stop=stop.is_set, **options),
+            stop,
+            lambda: meter.begin("Waiting for another crawler"),
+        )
 
 
 async def status_of(crawler: Crawler | OsmCrawler, definition: Definition) -> DirectoryStatus:

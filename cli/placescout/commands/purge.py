@@ -5,9 +5,9 @@ import os
 import sys
 
 from placescout import purging
-from placescout.commands.backup import keep_crawlers_out
 from placescout.process import run_command, unless_stopped
 from placescout.settings import Settings
+from placescout.turns import keep_crawlers_out
 from placescout.wiring import location, wire
 from placescout_common.errors import Failure
 from placescout_common.sources import LIST

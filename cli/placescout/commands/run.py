@@ -34,8 +34,7 @@ def run(settings: Settings, named: Collection[str]) -> None:
     services: list[Service] = []
     if not named or "crawler" in named:
         services.append(partial(_serve_crawler, wish_of(settings)))
-    if "classifier" in named or (not named and _has_classifier(settings)):
-        classifying.require_extra(settings)
+    if (not named or "classifier" in named) and _has_classifier(settings, is_named=bool(named)):
         classifying.check_classifier(settings)
         services.append(classifying.serve_classifier)
     if not named or "websites" in named:
@@ -57,8 +56,7 @@ async def keep_crawling(
     wiring: Wiring, crawler: Crawler | OsmCrawler, health: Health, stop: asyncio.Event
 ) -> None:
     interval = timedelta(minutes=wiring.settings.tick_minutes)
-    chores = Chores(wiring, attended=False)
-    await crawler_service.serve(crawler, interval, health, stop, chores)
+    await crawler_service.serve(crawler, interval, health, stop, Chores(wiring))
 
 
 def _run(settings: Settings, services: list[Service], *, needs_directory: bool) -> None:
@@ -76,7 +74,7 @@ def _run(settings: Settings, services: list[Service], *, needs_directory: bool) 
 
 async def _serve_crawler(wish: Wish, wiring: Wiring, health: Health, stop: asyncio.Event) -> None:
     """Döner shops in Stuttgart are the default, but not for someone's imported list."""
-    chores = Chores(wiring, attended=False)
+    chores = Chores(wiring)
     while not names_a_crawl(wiring.settings) and await wiring.holds_lists_alone():
         try:
             await chores(stop.is_set)
@@ -110,10 +108,12 @@ async def _count_today(wiring: Wiring, _: Health, __: asyncio.Event) -> None:
         log.warning("snapshot.failed", cause=str(failure))
 
 
-def _has_classifier(settings: Settings) -> bool:
+def _has_classifier(settings: Settings, *, is_named: bool) -> bool:
     try:
         classifying.require_extra(settings)
     except BadInput as missing:
+        if is_named:
+            raise
         log.warning("run.without_classifier", cause=f"Photos stay queued. {missing}")
         return False
     return True

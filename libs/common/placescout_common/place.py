@@ -188,8 +188,8 @@ class Pipeline(Model):
 
     revision: int = 0
     announced_revision: int = 0
-    owed_photo_ids: list[str] = []
-    owed_events: list[Event] = []
+    owed_photo_ids: list[str] = Field(default_factory=list)
+    owed_events: list[Event] = Field(default_factory=list)
     sweep_at: Timestamp | None = None
     """From when the crawler sends whatever is still owed."""
     retired: bool = False
@@ -199,7 +199,7 @@ class Pipeline(Model):
     photos_waiting: int | None = None
     photos_taken: int | None = None
     """How many listed photos are past waiting; null if none waits. The lowest is served first."""
-    sent_menu_photo_ids: list[str] = Field(default=[], exclude_if=lambda ids: not ids)
+    sent_menu_photo_ids: list[str] = Field(default_factory=list, exclude_if=lambda ids: not ids)
     """The menu photos with which the shop was last sent to `websites`."""
 
 
@@ -233,7 +233,7 @@ class Place(Record):
     user_rating_count: int | None = None
     price_level: str | None = None
     types: list[str] | None = None
-    photos: list[Photo] = []
+    photos: list[Photo] = Field(default_factory=list)
     best_photos: BestPhotos | None = None
     reference_price: ReferencePrice | None = None
     no_price_reason: NoPrice | None = None

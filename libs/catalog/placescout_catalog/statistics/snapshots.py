@@ -97,9 +97,9 @@ async def open_snapshots(directory: Directory) -> Table[Snapshot]:
 
 
 async def keep_snapshot(
-    directory: Directory, snapshots: Table[Snapshot], known: Circumstances, patience: timedelta
+    directory: Directory, snapshots: Table[Snapshot], known: Circumstances
 ) -> Tally:
-    """Take today's. Counting reads every place, so changes wait `patience` for a new count."""
+    """Take today's, or count it again if places have changed since."""
     day = known.now.date().isoformat()
     today = await snapshots.get(day)
     if today is None:
@@ -107,7 +107,7 @@ async def keep_snapshot(
     else:
         billed_before = today.billed_before
     spent = round(max(0, known.billed_ever - billed_before), 3)
-    if today is None or await _is_outdated(directory, today, known, patience):
+    if today is None or await _is_outdated(directory, today, known):
         whole, districts = await _count(directory, known)
         today = Snapshot(
             id=day,
@@ -134,13 +134,9 @@ async def _billed_before(snapshots: Table[Snapshot], known: Circumstances) -> fl
     return known.billed_ever - known.billed_this_month
 
 
-async def _is_outdated(
-    directory: Directory, today: Snapshot, known: Circumstances, patience: timedelta
-) -> bool:
+async def _is_outdated(directory: Directory, today: Snapshot, known: Circumstances) -> bool:
     if today.whole.partial != known.is_first_crawl or not today.whole.shops:
         return True
-    if known.now - today.taken_at < patience:
-        return False
     if await directory.events.first(where("at", ">", today.taken_at), order_by="at"):
         return True
     listed = where("excluded", "=", False)
