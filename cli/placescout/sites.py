@@ -67,7 +67,7 @@ async def serve_websites(wiring: Wiring, health: Health, stop: asyncio.Event) ->
     health.report(SERVICE, None)
     while not stop.is_set():
         try:
-            if await wiring.find_directory() or not await _is_idle(wiring):
+            if await wiring.has_directory() or not await _is_idle(wiring):
                 break
         except Failure as trouble:
             health.report(SERVICE, str(trouble))

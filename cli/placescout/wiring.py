@@ -124,9 +124,12 @@ class Wiring:
             return found
         raise self._no_directory()
 
+    async def has_directory(self) -> bool:
+        """Whether crawled or made of lists alone."""
+        return bool(await self.find_directory() or await self.holds_lists_alone())
+
     async def directory(self) -> Directory:
-        """One that exists, whether it is crawled or holds lists alone."""
-        if await self.find_directory() or await self.holds_lists_alone():
+        if await self.has_directory():
             return (await self.records()).directory
         raise self._no_directory()
 
