@@ -13,12 +13,20 @@ Clock = Callable[[], datetime]
 NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 """When something that has not happened yet last happened; it sorts before every real time."""
 
+CLOCK_SKEW = timedelta(minutes=5)
+"""How far the clocks of machines that share a store may differ."""
+
 GOOGLE_TIME = ZoneInfo("America/Los_Angeles")
 """Google's billing months and quota days begin at midnight in this zone."""
 
 
 def system_clock() -> datetime:
     return datetime.now(UTC)
+
+
+def is_awaited(moment: datetime, now: datetime, longest: timedelta) -> bool:
+    """Whether a wait of at most `longest` goes on. If it ends later, the clock was set back."""
+    return now < moment <= now + longest + CLOCK_SKEW
 
 
 def next_quota_day(now: datetime) -> datetime:

@@ -27,6 +27,16 @@ async def send_owed(directory: Directory, places: Sequence[Place]) -> None:
     await directory.places.update_in_hand(places, lambda place: _settled(place, sent[place.id]))
 
 
+def owe_photos_again(place: Place, now: datetime) -> Place:
+    """For a shop whose photos' messages are gone, and with them their claims."""
+    queued = place.photos_in(PhotoState.QUEUED)
+    for download in filter(None, (photo.download for photo in queued)):
+        download.claim = None
+    place.pipeline.owed_photo_ids = [photo.id for photo in queued]
+    place.pipeline.sweep_at = now
+    return place
+
+
 class _Sent(NamedTuple):
     event_ids: set[str]
     queued_at: datetime | None
