@@ -5,7 +5,7 @@ PEERS ?= $(VENV)/peers
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint fuzz bench
 
 demo: $(VENV)/.demo
 	$(BIN)/placescout demo
@@ -18,6 +18,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+fuzz: $(VENV)/.dev
+	$(PIP) --editable ".[fuzz]"
+	$(BIN)/python -m fuzz $(ARGS)
 
 # Each runs even if one before it misses a target. The peers get a venv of their own.
 bench: $(VENV)/.dev $(PEERS)/.installed

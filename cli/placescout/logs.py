@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import structlog
 from structlog.typing import Processor
@@ -24,7 +25,9 @@ class _Stderr(logging.Handler):
         line = self.format(record)
         for secret in self._secrets:
             line = line.replace(secret, "[secret]")
-        print(line, file=sys.stderr, flush=True)
+        # A log on a full disk must not end the service that is reporting just that.
+        with suppress(OSError):
+            print(line, file=sys.stderr, flush=True)
 
 
 def configure_logs(settings: Settings, *, is_service: bool) -> None:

@@ -53,7 +53,7 @@ class Fork:
 
 
 @contextmanager
-def launcher():
+def launcher(script=__file__):
     """Gives `launch(arguments, cwd, env, stderr)`. Only Linux forks safely after these imports."""
     if sys.platform != "linux":
         yield _spawn
@@ -75,7 +75,7 @@ def launcher():
 
     with (
         theirs,
-        subprocess.Popen([sys.executable, "-P", __file__], stdin=theirs, stdout=subprocess.DEVNULL),
+        subprocess.Popen([sys.executable, "-P", script], stdin=theirs, stdout=subprocess.DEVNULL),
         ours,
     ):
         theirs.close()

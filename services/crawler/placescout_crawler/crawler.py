@@ -24,6 +24,7 @@ from placescout_crawler.progress import DayQuota, Progress, Size
 from placescout_crawler.purchase import buy_new_shops, refresh_due_shops
 from placescout_crawler.records import Records, in_standing, in_status
 from placescout_crawler.report import Meter, Report
+from placescout_crawler.rewinding import rewind_if_set_back
 from placescout_crawler.search_checks import check_for_early_cuts, is_cut_check_due
 from placescout_crawler.sighting import Standing
 from placescout_crawler.survey import Survey, hand_back_cells
@@ -81,6 +82,7 @@ class Crawler:
         definition = await self.records.existing_definition()
         self.google.start_afresh()
         progress = await self.records.progress()
+        await rewind_if_set_back(self.records, progress, self.clock())
         progress.purged &= not (self.is_attended and may_buy)
         return Tick(
             records=self.records,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from placescout_common.directory import Directory
 from placescout_common.google.prices import PHOTO
-from placescout_common.outbox import send_owed
+from placescout_common.outbox import owe_photos_again, send_owed
 from placescout_common.place import PhotoState, Place
 from placescout_common.storage.table import batches, where
 from placescout_crawler.tick import Tick
@@ -103,8 +103,7 @@ async def recover_lost_photos(tick: Tick) -> None:
         return
 
     def owe_again(place: Place) -> Place:
-        place.pipeline.owed_photo_ids = [photo.id for photo in place.photos_in(PhotoState.QUEUED)]
-        return _queued_now(tick, place)
+        return _queued_now(tick, owe_photos_again(place, tick.now()))
 
     async for page in directory.places.pages(overdue, order_by=QUEUED_AT):
         await directory.places.update((place.id for place in page), owe_again)

@@ -83,8 +83,9 @@ async def serve(
     try:
         while not stop.is_set():
             await sleep_unless(stop, REQUEST_POLL_SECONDS)
+            was_set_back = job.next_run_time > datetime.now(UTC) + interval
             with suppress(Failure):
-                if not ticking.locked() and await directory.crawl_request():
+                if not ticking.locked() and (was_set_back or await directory.crawl_request()):
                     job.modify(next_run_time=datetime.now(UTC))
         scheduler.pause()
         await ticking.acquire()

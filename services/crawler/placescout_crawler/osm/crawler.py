@@ -19,6 +19,7 @@ from placescout_crawler.osm.source import read, source_for
 from placescout_crawler.progress import OsmProgress, Progress
 from placescout_crawler.records import Records
 from placescout_crawler.report import Meter, Report
+from placescout_crawler.rewinding import rewind_if_set_back
 
 
 @dataclass
@@ -45,6 +46,7 @@ class OsmCrawler:
         records, report, requests = self.records, Report(), self.overpass.requests
         async with records.directory.backend.lease(LEASE):
             definition, progress = await records.existing_definition(), await records.progress()
+            await rewind_if_set_back(records, progress, self.clock())
             if progress.purged and self.overpass.is_attended:
                 progress.purged, progress.prepared_for = False, None
             if refresh_all:
