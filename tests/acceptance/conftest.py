@@ -119,11 +119,10 @@ def launch():
         yield launch
 
 
-@pytest.fixture
-async def cli(tmp_path, launch):
+def harmless_env(folder):
     env = {name: value for name, value in os.environ.items() if not name.startswith(OWN_SETTINGS)}
-    env |= {
-        "PLACESCOUT_LEDGER_DIR": str(tmp_path / "ledger"),
+    return env | {
+        "PLACESCOUT_LEDGER_DIR": str(folder / "ledger"),
         "PLACESCOUT_METRICS_PORT": "0",
         "PLACESCOUT_PORT": "0",
         "GOOGLE_PLACES_QPM": "1000000",
@@ -131,8 +130,12 @@ async def cli(tmp_path, launch):
         "GOOGLE_PLACES_BASE_URL": "http://127.0.0.1:9",
         "PLACESCOUT_OVERPASS_URL": "http://127.0.0.1:9",
     }
+
+
+@pytest.fixture
+async def cli(tmp_path, launch):
     async with AsyncExitStack() as stack:
-        yield Cli(tmp_path, stack, env, launch)
+        yield Cli(tmp_path, stack, harmless_env(tmp_path), launch)
 
 
 @pytest.fixture
