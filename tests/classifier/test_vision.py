@@ -7,12 +7,14 @@ from datetime import timedelta
 import aiohttp
 import pytest
 from PIL import Image
+from structlog.testing import capture_logs
 
 from placescout_classifier.classes import read_classes
 from placescout_classifier.labelling import Labeller, PictureRefused, QuotaSpent
 from placescout_classifier.vision import VisionAccess, VisionModel, open_usage
 from placescout_classifier.vision.replies import read_refusal
 from placescout_common.errors import BadInput, Failure, Outage, Paused
+from placescout_common.exchange import Answer
 from placescout_common.ledger import Ledger
 from placescout_simulator import generate_city
 from placescout_simulator.vision import VisionSimulator
@@ -151,7 +153,7 @@ async def test_the_limit_renews_with_the_month_and_a_pause_holds_too(kitchen, st
     ],
 )
 def test_only_a_refused_picture_is_the_photos_fault_and_no_key_is_quoted(status, body, kind):
-    error = read_refusal(status, "", body, "sesame")
+    error = read_refusal(Answer(status, body, None, is_cut=False), "sesame")
     assert type(error) is kind
     assert str(error).isprintable()
     assert "sesame" not in str(error)
@@ -159,4 +161,13 @@ def test_only_a_refused_picture_is_the_photos_fault_and_no_key_is_quoted(status,
 
 def test_without_the_header_the_wait_is_taken_from_the_message():
     body = b'{"error":{"code":"429","message":"Please retry after 40 seconds."}}'
-    assert [read_refusal(429, header, body, "key").seconds for header in ("7", "")] == [7, 40]
+    answers = (Answer(429, body, header, is_cut=False) for header in (7, None))
+    assert [read_refusal(answer, "key").seconds for answer in answers] == [7, 40]
+
+
+async def test_a_retry_logs_no_picture(vision, start):
+    vision.failing_with = 503
+    with capture_logs() as logs, pytest.raises(Outage):
+        await (await start()).weigh(BLANK)
+    assert logs
+    assert "JFIF" not in str(logs)

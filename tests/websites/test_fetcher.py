@@ -91,3 +91,9 @@ async def test_no_cookie_is_sent_back(serve, get):
     assert await get(host) == b"ok"
     assert set(host.asked[1].headers) == {"Host", "User-Agent", "Accept", "Accept-Encoding"}
     assert host.asked[1].headers["User-Agent"] == "tester"
+
+
+async def test_every_robots_header_of_a_reply_counts(serve):
+    host = await serve(answering({"headers": [("X-Robots-Tag", tag) for tag in ("a", "NoIndex")]}))
+    async with open_fetcher(Manner("tester", ["127.0.0.1"])) as fetcher:
+        assert (await fetcher.get(web_url(host.url), Limits(100))).robots_tag == "a, noindex"

@@ -16,6 +16,7 @@ from placescout_common.google.errors import DayQuotaSpent, KeyRejected, MinuteQu
 from placescout_common.google.prices import FIELDS_BY_TIER, SKUS
 from placescout_common.ledger import Ledger
 from placescout_common.storage.embedded import open_embedded
+from placescout_crawler.mapping import STATUSES
 from placescout_simulator import Behaviour, generate_city
 from tests.rig import AMPLE, STUTTGART
 
@@ -47,10 +48,11 @@ async def booked(google):
     return {sku: calls for sku, calls in (await google.ledger.spending()).calls.items() if calls}
 
 
-def test_every_field_is_in_googles_schema():
+def test_every_field_is_in_googles_schema_and_every_status_is_known():
     path = files("googleapiclient") / "discovery_cache/documents/places.v1.json"
     place = json.loads(path.read_text("utf-8"))["schemas"]["GoogleMapsPlacesV1Place"]
     assert set(FIELDS) <= set(place["properties"])
+    assert set(STATUSES) == set(place["properties"]["businessStatus"]["enum"])
 
 
 async def test_every_field_is_booked_as_the_simulator_bills_it(make_rig):
@@ -100,6 +102,20 @@ async def test_a_call_that_times_out_stays_booked(client_of):
     with pytest.raises(Outage, match="no reply in time"):
         await google.details("a", FIELDS)
     assert await booked(google) == {"details_atmosphere": 5}
+
+
+async def test_every_request_whose_connection_breaks_is_booked(client_of):
+    arrived = []
+
+    async def hang_up(request):
+        arrived.append(request.path)
+        request.transport.close()
+        return web.Response()
+
+    google = await client_of(hang_up)
+    with pytest.raises(Outage):
+        await google.details("a", FIELDS)
+    assert await booked(google) == {"details_atmosphere": len(arrived)}
 
 
 @pytest.mark.parametrize("body", ["<html>Log in to the Wi-Fi</html>", "[]", '{"places": 3}', ""])

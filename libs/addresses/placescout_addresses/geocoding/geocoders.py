@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
-from importlib.metadata import version
 from typing import NamedTuple, Protocol, TypeVar
 
 import aiohttp
@@ -15,13 +14,15 @@ from placescout_addresses.geocoding.policy import SLOWEST, Name
 from placescout_addresses.geocoding.replies import GoogleReply, read_nominatim, read_photon
 from placescout_common.box import Box
 from placescout_common.errors import BadInput, Outage, Paused
+from placescout_common.exchange import NoAnswer, exchange, server_of
+from placescout_common.exchange import open_session as open_named_session
 from placescout_common.google.client import UNBILLED
 from placescout_common.google.errors import KeyRejected, Unreachable
 from placescout_common.google.prices import GEOCODING
 from placescout_common.ledger import Ledger
 
 CANDIDATES = 10
-TIMEOUT = aiohttp.ClientTimeout(total=20, connect=10)
+TIMEOUT_SECONDS = 20
 MAX_REPLY_BYTES = 1_000_000
 
 REQUESTS = Counter("geocoder_requests", "Requests to the geocoder", ["status"])
@@ -129,56 +130,48 @@ def _google_candidates(answer: GoogleReply, key: str) -> list[Candidate]:
 
 
 class _Reply(NamedTuple):
-    url: str
+    server: str
     status: int
     content: bytes
-    retry_after: str
+    retry_after: float
 
     def read(self, parse: Callable[[bytes], T]) -> T:
         is_page = self.status == 200 and self.content.lstrip().startswith(b"<")
         if is_page or self.status in (403, 418, 429, 509):
             what = "a web page" if is_page else f"HTTP {self.status}"
-            seconds = int(self.retry_after[:9]) if self.retry_after.isdecimal() else 0
             raise Throttled(
-                f"{self.url} answered with {what}: it limits or blocks our requests.",
-                min(SLOWEST, timedelta(seconds=seconds)),
+                f"{self.server} answered with {what}: it limits or blocks our requests.",
+                timedelta(seconds=min(self.retry_after, SLOWEST.total_seconds())),
             )
         if 300 <= self.status < 400 or self.status in (401, 404, 405):
             raise BadInput(
-                f"{self.url} answered with HTTP {self.status}. "
+                f"{self.server} answered with HTTP {self.status}. "
                 "Check PLACESCOUT_GEOCODER and PLACESCOUT_GEOCODER_URL."
             )
         if self.status != 200:
-            raise Outage(f"{self.url} answered with HTTP {self.status}.")
+            raise Outage(f"{self.server} answered with HTTP {self.status}.")
         try:
             return parse(self.content)
         except ValidationError:
-            raise Outage(f"The reply of {self.url} is not the JSON that it should be.") from None
+            raise Outage(f"The reply of {self.server} is not the JSON that it should be.") from None
 
 
 def open_session(url: str) -> aiohttp.ClientSession:
-    headers = {"User-Agent": f"placescout/{version('placescout')} (geocoding of address lists)"}
-    return aiohttp.ClientSession(
-        timeout=TIMEOUT, headers=headers, trust_env=url.startswith("https:")
-    )
+    return open_named_session(url, "geocoding of address lists")
 
 
 async def _get(session: aiohttp.ClientSession, url: str, query: Mapping[str, str]) -> _Reply:
-    status: int | str = "none"
+    server = server_of(url)
     try:
-        # A redirect would lead to a server that nobody chose.
-        async with session.get(url, params=query, allow_redirects=False) as response:
-            status, content = response.status, bytearray()
-            async for chunk in response.content.iter_any():
-                content += chunk
-                if len(content) > MAX_REPLY_BYTES:
-                    raise Outage(f"The reply of {url} is too long for a geocoder's.")
-            wait = response.headers.get("Retry-After", "")
-            return _Reply(url, response.status, bytes(content), wait)
-    except (aiohttp.ClientError, TimeoutError) as error:
-        # Neither quoted nor chained: aiohttp's errors hold the query, and Google's key with it.
-        if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-            raise Unreachable(f"Cannot connect to {url} ({type(error).__name__}).") from None
-        raise Outage(f"{url} gave no proper reply ({type(error).__name__}).") from None
-    finally:
-        REQUESTS.labels(status).inc()
+        answer = await exchange(
+            session, "GET", url, seconds=TIMEOUT_SECONDS, most_bytes=MAX_REPLY_BYTES, params=query
+        )
+    except NoAnswer as error:
+        REQUESTS.labels("none").inc()
+        if error.was_sent:
+            raise Outage(f"{server} gave no proper reply ({error}).") from None
+        raise Unreachable(f"Cannot connect to {server} ({error}).") from None
+    REQUESTS.labels(answer.status).inc()
+    if answer.is_cut:
+        raise Outage(f"The reply of {server} is too long for a geocoder's.")
+    return _Reply(server, answer.status, answer.body, answer.retry_after or 0)

@@ -16,6 +16,7 @@ from prometheus_client import Gauge, Histogram
 from placescout_common.box import Box
 from placescout_common.clock import Clock, system_clock
 from placescout_common.errors import BadInput, Failure, Outage
+from placescout_common.exchange import Answer, NoAnswer, exchange, open_session
 from placescout_common.fuse import Fuse
 from placescout_common.google.errors import (
     DayQuotaSpent,
@@ -38,6 +39,7 @@ WASTED_IN_A_ROW = 10
 SMALLEST_DAY_QUOTA = 100
 """The lowest limit that Google is known to set, assumed where a 429 does not name its own."""
 PHOTO_PIXELS = 1600
+MAX_REPLY_BYTES = 20_000_000
 NO_REPLY = 0
 UNBILLED = frozenset({401, 403, 429, 500, 502, 503})
 """Google bills successful requests. Where it is not sure that one failed, the ledger keeps it."""
@@ -55,7 +57,8 @@ class GoogleAccess:
     origin: str = GOOGLE_ORIGIN
     per_minute: int = 600
     per_day: int | None = None
-    timeout_seconds: float = 20
+    timeout_seconds: float = 60
+    """The deadline of Google's own clients. A call that is given up earlier is still billed."""
 
 
 class Page(NamedTuple):
@@ -187,10 +190,10 @@ class GoogleClient:
         self.charged[sku] += 1
         status = NO_REPLY
         try:
-            status, content = await self._exchange(request)
-            if status == 200:
-                return _parse(content)
-            raise error_for(status, content, self.access.key)
+            answer = await self._exchange(request)
+            if (status := answer.status) == 200:
+                return _parse(answer.body)
+            raise error_for(status, answer.body, self.access.key)
         except Failure as error:
             if status in UNBILLED or isinstance(error, BadInput | Unreachable):
                 self.charged[sku] -= 1
@@ -202,32 +205,25 @@ class GoogleClient:
         finally:
             REQUESTS.labels(sku.name, status or "none").inc()
 
-    async def _exchange(self, request: _Request) -> tuple[int, bytes]:
+    async def _exchange(self, request: _Request) -> Answer:
         headers = {"X-Goog-Api-Key": self.access.key}
         if request.mask:
             headers["X-Goog-FieldMask"] = ",".join(request.mask)
         try:
             with LATENCY.labels(request.method).time():
-                # A redirect would carry the key to whichever host it names.
-                async with self._session.request(
+                return await exchange(
+                    self._session,
                     "GET" if request.body is None else "POST",
                     f"{self.access.origin}/v1/{request.path}",
+                    seconds=self.access.timeout_seconds,
+                    most_bytes=MAX_REPLY_BYTES,
                     headers=headers,
                     params=request.query,
                     json=request.body,
-                    allow_redirects=False,
-                ) as response:
-                    return response.status, await response.read()
-        except (aiohttp.ClientError, TimeoutError) as error:
-            unsent = (
-                aiohttp.ClientConnectorError
-                | aiohttp.ConnectionTimeoutError
-                | aiohttp.ClientHttpProxyError
-            )
-            kind = Unreachable if isinstance(error, unsent) else Outage
-            # Not chained: aiohttp's errors hold the request's headers, and so the key.
-            cause = str(error).replace(self.access.key, "[key]") or "no reply in time"
-            raise kind(f"Cannot reach {self.access.origin}: {cause}") from None
+                )
+        except NoAnswer as error:
+            kind = Outage if error.was_sent else Unreachable
+            raise kind(f"Cannot reach {self.access.origin}: {error}") from None
 
     def _learn(self, method: Method, error: Failure) -> None:
         pacer = self._pacers[method]
@@ -254,12 +250,7 @@ async def open_google(
     access: GoogleAccess, ledger: Ledger, *, patient: bool, clock: Clock = system_clock
 ) -> AsyncIterator[GoogleClient]:
     """A `patient` client waits out a minute quota; any other raises at once."""
-    async with aiohttp.ClientSession(
-        timeout=aiohttp.ClientTimeout(
-            total=access.timeout_seconds, connect=access.timeout_seconds / 2
-        ),
-        trust_env=access.origin.startswith("https:"),
-    ) as session:
+    async with open_session(access.origin, "shop directory") as session:
         try:
             yield GoogleClient(session, access, ledger, clock, patient)
         finally:

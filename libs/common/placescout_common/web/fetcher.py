@@ -5,9 +5,8 @@ import random
 import time
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 import aiohttp
@@ -15,6 +14,7 @@ from aiohttp.abc import AbstractResolver
 from prometheus_client import Counter, Histogram
 from yarl import URL
 
+from placescout_common.exchange import retry_after
 from placescout_common.web.guard import Guard, denial, literal, web_url
 from placescout_common.web.problems import NotRead, Problem
 
@@ -141,7 +141,7 @@ async def _answer(url: URL, response: aiohttp.ClientResponse, limits: Limits) ->
     if status == 304:
         return Reply(url, None)
     if status not in (200, 203):
-        wait = _seconds(headers.get("Retry-After", "")) if status in (429, 503) else None
+        wait = retry_after(headers) if status in (429, 503) else None
         raise NotRead(_problem(status), f"It answers HTTP {status}.", wait)
     media_type = None if response.content_type in UNTYPED else response.content_type
     if media_type and limits.media_types is not None and media_type not in limits.media_types:
@@ -154,7 +154,7 @@ async def _answer(url: URL, response: aiohttp.ClientResponse, limits: Limits) ->
         response.charset,
         _validator(headers.get("ETag")),
         _validator(headers.get("Last-Modified")),
-        headers.get("X-Robots-Tag", "").lower(),
+        ", ".join(headers.getall("X-Robots-Tag", ())).lower(),
     )
 
 
@@ -192,14 +192,6 @@ def _problem(status: int) -> Problem:
     if status in (204, 404, 410):
         return Problem.GONE
     return Problem.FORBIDDEN if 400 <= status < 500 and status != 408 else Problem.UPSTREAM_ERROR
-
-
-def _seconds(retry_after: str) -> float | None:
-    if retry_after.isdecimal():
-        return float(retry_after)
-    with suppress(ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(retry_after).timestamp() - time.time())
-    return None
 
 
 def _validator(text: str | None) -> str | None:

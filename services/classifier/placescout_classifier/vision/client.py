@@ -18,12 +18,14 @@ from placescout_classifier.labelling import QuotaSpent
 from placescout_classifier.vision.replies import Throttled, read_refusal, read_tags
 from placescout_common.clock import NEVER, Clock
 from placescout_common.errors import Failure, Outage
+from placescout_common.exchange import NoAnswer, exchange
 from placescout_common.monthly_cap import MonthlyCap
 
 API_VERSION = "2024-02-01"
 PATH = "/computervision/imageanalysis:analyze"
 QUERY = {"api-version": API_VERSION, "features": "tags", "language": "en"}
-TIMEOUT = aiohttp.ClientTimeout(total=60)
+TIMEOUT_SECONDS = 60
+MAX_REPLY_BYTES = 1_000_000
 LEAST_SIDE, MOST_SIDE = 64, 2048
 ATTEMPTS = 3
 MOST_WAITS = 5
@@ -93,36 +95,41 @@ class VisionModel:
             await self._usage.note(failing=True)
             raise Outage("Azure Vision keeps asking for a slower rate. Lower AZURE_VISION_QPM.")
 
-    @stamina.retry(on=Outage, attempts=ATTEMPTS, timeout=None, wait_initial=0.5)
     async def _call(self, jpeg: bytes) -> dict[str, float]:
+        # Not the decorator, which would log the picture with each retry.
+        retries = stamina.retry_context(Outage, ATTEMPTS, timeout=None, wait_initial=0.5)
+        async for attempt in retries:
+            with attempt:
+                tags = await self._send(jpeg)
+        return tags
+
+    async def _send(self, jpeg: bytes) -> dict[str, float]:
         await self._turn()
         booked = await self._usage.reserve()
         try:
-            async with self._session.post(
+            answer = await exchange(
+                self._session,
+                "POST",
                 self._access.origin + PATH,
+                seconds=TIMEOUT_SECONDS,
+                most_bytes=MAX_REPLY_BYTES,
                 params=QUERY,
                 data=jpeg,
                 headers={
                     "Ocp-Apim-Subscription-Key": self._access.key,
                     "Content-Type": "application/octet-stream",
                 },
-                allow_redirects=False,  # The key would go along.
-                timeout=TIMEOUT,
-            ) as response:
-                body = await response.read()
-        except (aiohttp.ClientError, TimeoutError) as error:
-            if isinstance(error, aiohttp.ClientConnectorError):
+            )
+        except NoAnswer as error:
+            if not error.was_sent:
                 await self._usage.refund(booked)
-            raise Outage(
-                f"Cannot reach Azure Vision at {self._access.origin} ({type(error).__name__})."
-            ) from None
-        if response.status not in (200, 400):
+            raise Outage(f"Cannot reach Azure Vision at {self._access.origin} ({error}).") from None
+        if answer.status not in (200, 400):
             await self._usage.refund(booked)
         try:
-            if response.status != 200:
-                wait = response.headers.get("Retry-After", "")
-                raise read_refusal(response.status, wait, body, self._access.key)
-            tags = read_tags(body)
+            if answer.status != 200:
+                raise read_refusal(answer, self._access.key)
+            tags = read_tags(answer.body)
         except Failure as failure:
             if not isinstance(failure, Outage):
                 await self._refuse(failure, REFUSAL_TIME)

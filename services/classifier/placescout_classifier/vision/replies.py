@@ -7,13 +7,14 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from placescout_classifier.labelling import PictureRefused, QuotaSpent
 from placescout_common.errors import BadInput, Outage
+from placescout_common.exchange import Answer
 
 USUAL_WAIT_SECONDS = 60
 _WAIT = re.compile(r"retry after (\d{1,8}) second", re.IGNORECASE)
 
 
 class Throttled(Exception):
-    def __init__(self, seconds: int) -> None:
+    def __init__(self, seconds: float) -> None:
         self.seconds = seconds
 
 
@@ -42,15 +43,15 @@ def read_tags(body: bytes) -> dict[str, float]:
         ) from None
 
 
-def read_refusal(status: int, retry_after: str, body: bytes, key: str) -> Exception:
-    refusal = _Refusal()
+def read_refusal(answer: Answer, key: str) -> Exception:
+    status, refusal = answer.status, _Refusal()
     with suppress(ValidationError):  # A gateway may answer with a page.
-        refusal = _Refusal.model_validate_json(body)
+        refusal = _Refusal.model_validate_json(answer.body)
     message = "".join(filter(str.isprintable, refusal.message.replace(key, "[secret]")))[:300]
     said = f"Azure Vision answers HTTP {status}{message and ': '}{message.rstrip('.')}."
     if status == 429:
-        wait = re.fullmatch(r"([0-9]{1,8})", retry_after) or _WAIT.search(message)
-        return Throttled(int(wait[1]) if wait else USUAL_WAIT_SECONDS)
+        named = _WAIT.search(message)
+        return Throttled(answer.retry_after or (int(named[1]) if named else USUAL_WAIT_SECONDS))
     if status >= 500 or status == 408:
         return Outage(said)
     if status == 403 and "quota" in message.lower():

@@ -11,6 +11,7 @@ from azure.servicebus.aio import ServiceBusClient
 from azure.storage.blob.aio import BlobServiceClient
 
 from placescout_common.errors import BadInput
+from placescout_common.exchange import send_once
 from placescout_common.storage.azure.access import Account, Endpoint
 
 CONNECT_SECONDS = 5
@@ -22,7 +23,7 @@ C = TypeVar("C", CosmosClient, ServiceBusClient, BlobServiceClient)
 def cosmos_client(account: Account, identity: Identity) -> CosmosClient:
     """It still waits as long as a 429 asks. Emulators advertise addresses that do not work."""
     session = aiohttp.ClientSession(
-        middlewares=[_send_once],
+        middlewares=[send_once],
         trust_env=True,
         cookie_jar=aiohttp.DummyCookieJar(),
         auto_decompress=False,
@@ -47,16 +48,6 @@ def blob_client(account: Account, identity: Identity) -> BlobServiceClient:
     return _client(
         BlobServiceClient, account, identity, retry_total=0, connection_timeout=CONNECT_SECONDS
     )
-
-
-async def _send_once(
-    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
-) -> aiohttp.ClientResponse:
-    """On these errors aiohttp repeats a PUT unseen, and a write must know that it was repeated."""
-    try:
-        return await send(request)
-    except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
-        raise aiohttp.ClientConnectionError(type(error).__name__) from error
 
 
 def _client(kind: type[C], account: Account, identity: Identity, **options: Any) -> C:
