@@ -75,7 +75,12 @@ def test_split_shifts_and_nights_keep_every_interval_from_monday_on():
 
 def test_always_open_has_no_closing_time_and_never_open_no_interval():
     assert hours(((0, 0),)) == [("sunday", "00:00", None, None)]
+    assert hours(((3, 0),)) == [("sunday", "00:00", None, None)]
     assert hours() == []
+
+
+def test_a_shop_that_is_yet_to_open_is_closed_for_now():
+    assert stored(HERE | {"businessStatus": "FUTURE_OPENING"})["status"] == "temporarily_closed"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """A plain HTTP caller for the simulator, and shops to serve to it."""
 
-from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from placescout_simulator import Shop
@@ -17,17 +16,6 @@ def row_of_shops(count, prefix="shop", **fields):
 def restriction(west, south, east, north):
     low, high = {"latitude": south, "longitude": west}, {"latitude": north, "longitude": east}
     return {"rectangle": {"low": low, "high": high}}
-
-
-class Clock:
-    def __init__(self):
-        self.now = datetime(2027, 1, 13, 12, tzinfo=UTC)
-
-    def __call__(self):
-        return self.now
-
-    def advance(self, **duration):
-        self.now += timedelta(**duration)
 
 
 class Reply(NamedTuple):

@@ -6,12 +6,7 @@ import aiohttp
 import pytest
 
 from placescout_simulator import Behaviour, Simulator
-from tests.simulator.caller import Caller, Clock
-
-
-@pytest.fixture
-def clock():
-    return Clock()
+from tests.simulator.caller import Caller
 
 
 @pytest.fixture

@@ -127,7 +127,7 @@ async def test_the_time_zone_follows_the_position(serve, longitude, offset):
 
 def test_a_city_has_split_shifts_late_nights_and_shops_that_never_close(places):
     weeks = [p["regularOpeningHours"]["periods"] for p in places if "regularOpeningHours" in p]
-    assert [{"open": {"day": 0, "hour": 0, "minute": 0}}] in weeks
+    assert [{"open": {"day": 2, "hour": 0, "minute": 0}}] in weeks  # The day of the request.
     assert any(len(week) > 7 for week in weeks)
     periods = [period for week in weeks for period in week if "close" in period]
     assert any((period["open"]["day"], period["close"]["day"]) == (6, 0) for period in periods)

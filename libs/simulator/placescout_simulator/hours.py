@@ -43,7 +43,8 @@ def _fields(week: Week, now: datetime, zone: str, german: bool) -> dict[str, Any
     descriptions = [_describe(week, day % 7, german) for day in range(1, 8)]
     if week == _ALWAYS:
         state: dict[str, Any] = {"openNow": True}
-        regular = [{"open": {"day": 0, "hour": 0, "minute": 0}}]
+        # Google's schema promises day 0 in one place, and allows the request's day in another.
+        regular = [{"open": _moment(today)}]
         last_minute = today + timedelta(days=7, minutes=-1)
         cut = {"truncated": True}
         current = [{"open": _dated(today) | cut, "close": _dated(last_minute) | cut}]

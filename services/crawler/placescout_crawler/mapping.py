@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from functools import lru_cache
-from typing import Annotated, Any, NotRequired, get_args
+from typing import Annotated, Any, NotRequired
 
 from pydantic import Field, OnErrorOmit, StrictBool, TypeAdapter
 from typing_extensions import TypedDict
@@ -11,12 +11,14 @@ from typing_extensions import TypedDict
 from placescout_common.google.photos import Text, read_photos
 from placescout_common.merge import Facts
 from placescout_common.place import (
+    DAY_MINUTES,
+    WEEK_MINUTES,
+    WEEKDAYS,
     Address,
     Opening,
     PaymentMethod,
     PaymentOptions,
     Status,
-    Weekday,
 )
 from placescout_common.storage.table import Model
 
@@ -25,6 +27,7 @@ STATUSES = {
     "OPERATIONAL": Status.OPEN,
     "BUSINESS_STATUS_UNSPECIFIED": Status.OPEN,
     "CLOSED_TEMPORARILY": Status.TEMPORARILY_CLOSED,
+    "FUTURE_OPENING": Status.TEMPORARILY_CLOSED,
     "CLOSED_PERMANENTLY": Status.CLOSED,
 }
 PAYMENT_METHODS: dict[str, PaymentMethod] = {
@@ -37,8 +40,6 @@ NUMBER_BEFORE_STREET = frozenset(
     {"AU", "CA", "FR", "GB", "HK", "IE", "IN", "LU", "MY", "NZ", "PH", "SG", "TH", "US", "VN", "ZA"}
 )
 GENERIC_TYPES = frozenset({"establishment", "point_of_interest", "store", "food"})
-DAY_MINUTES = 24 * 60
-WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 Fields = dict[str, Any]
 
@@ -158,8 +159,11 @@ def _hours(value: object) -> Fields:
     if periods is None:
         return {"opening_hours": None}
     spans = [(_minute(p["open"]), _minute(p["close"]) if "close" in p else None) for p in periods]
-    if len(spans) > 1 and any(close is None for _, close in spans):
-        raise ValueError("only a shop that never closes has no closing time")
+    if any(close is None for _, close in spans):
+        if len(spans) > 1:
+            raise ValueError("only a shop that never closes has no closing time")
+        # Its one period may begin on the day of the request, which must not look like a change.
+        return {"opening_hours": [ALWAYS]}
     # Google's order varies, and must not look like a change.
     return {"opening_hours": [opening(*span) for span in sorted(spans)]}
 
@@ -167,7 +171,7 @@ def _hours(value: object) -> Fields:
 def _minute(point: _Point) -> int:
     """Of the week from Monday. Google counts days from Sunday, and leaves out zeros."""
     hours = (point.get("day", 0) - 1) * 24 + point.get("hour", 0)
-    return (hours * 60 + point.get("minute", 0)) % (7 * DAY_MINUTES)
+    return (hours * 60 + point.get("minute", 0)) % WEEK_MINUTES
 
 
 @lru_cache(maxsize=4096)
@@ -183,6 +187,9 @@ def opening(opens: int, closes: int | None) -> Opening:
         close_day=None if closes is None else WEEKDAYS[closes // DAY_MINUTES],
         close_time=None if closes is None else time(closes),
     )
+
+
+ALWAYS = opening(WEEKDAYS.index("sunday") * DAY_MINUTES, None)
 
 
 def _payment(value: object) -> Fields:
