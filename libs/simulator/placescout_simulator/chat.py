@@ -14,8 +14,19 @@ from placescout_simulator.server import Server
 DEFAULT_KEY = "simulator-key"
 MAX_BYTES = 20 * 2**20
 TOKENS_A_PHOTO = 255
-Mishap = Literal["refuse", "cut off", "lie", "see", "fence", "babble", "filter", "no credit"] | int
+Mishap = (
+    Literal["refuse", "cut off", "lie", "see", "fence", "babble"]
+    | Literal["filter", "flag", "overthink", "no projector", "no credit"]
+    | int
+)
 """What goes wrong with one reply. A number is a status to fail with."""
+_ERRORS = {
+    "filter": (400, "The prompt was filtered.", "content_filter"),
+    "flag": (400, "Invalid prompt: it may violate our usage policy.", "invalid_prompt"),
+    "overthink": (400, "Could not finish: max_tokens or model output limit was reached.", ""),
+    "no projector": (500, "image input is not supported - hint: provide the mmproj", ""),
+    "no credit": (429, "You exceeded your current quota.", "insufficient_quota"),
+}
 
 _FACT = re.compile(r'^([^:\n"]{1,40}): *(["\[].*["\]]) *$', re.MULTILINE)
 _PHOTO = re.compile(r"data:image/(jpeg|png|webp);base64,[A-Za-z0-9+/]+=*")
@@ -60,6 +71,8 @@ class ChatSimulator(Server):
         self.script: deque[Mishap | None] = deque()
         """For the next requests, one each."""
         self.always: Mishap | None = None
+        self.wait_headers = {"Retry-After": "1"}
+        """Sent with a 429 or a 503."""
         self.gate = asyncio.Event()
         """Cleared, it holds every reply back."""
         self.gate.set()
@@ -105,12 +118,10 @@ class ChatSimulator(Server):
         await self.gate.wait()
         if isinstance(mishap, int):
             response = _error(mishap, f"The simulator was told to fail the request of {key}.", "")
-            response.headers.update({"Retry-After": "1"} if mishap == 429 else {})
+            response.headers.update(self.wait_headers if mishap in (429, 503) else {})
             return response
-        if mishap == "filter":
-            return _error(400, "The prompt was filtered.", "content_filter")
-        if mishap == "no credit":
-            return _error(429, "You exceeded your current quota.", "insufficient_quota")
+        if mishap in _ERRORS:
+            return _error(*_ERRORS[mishap])
         return web.json_response(_completion(body, mishap))
 
     def _objection(self, body: dict[str, Any]) -> str | None:

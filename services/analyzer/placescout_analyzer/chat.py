@@ -12,17 +12,17 @@ from prometheus_client import Counter, Histogram
 from yarl import URL
 
 from placescout_analyzer.replies import (
-    GATEWAY_TIMEOUTS,
     Lost,
     RenamedLimit,
-    Throttled,
     Tokens,
+    may_be_billed,
     read_completion,
     read_refusal,
     read_write_up,
 )
 from placescout_common.analysis import WriteUp
 from placescout_common.errors import Failure, Outage, Paused
+from placescout_common.exchange import Answer, NoAnswer, exchange, server_of
 from placescout_common.monthly_cap import Month, MonthlyCap
 from placescout_common.storage.ports import Document
 
@@ -86,7 +86,11 @@ class Chat:
     async def write(self, request: Document) -> WriteUp:
         """At most one billed call. Raises `Rejected` for a bad reply, and `Failure` for none."""
         try:
-            completion = read_completion(await self._call(request))
+            # Not the decorator, which would log the request and its photos with each retry.
+            retries = stamina.retry_context(_backoff, ATTEMPTS, timeout=None, wait_initial=0.5)
+            async for attempt in retries:
+                with attempt:
+                    completion = read_completion(await self._call(request))
         except _Unbilled as lasting:
             raise lasting.failure from None
         for kind, count in completion.usage or Tokens():
@@ -94,7 +98,6 @@ class Chat:
             TOKENS.labels(kind.removesuffix("_tokens")).inc(count or 0)
         return read_write_up(completion, self.access.key)
 
-    @stamina.retry(on=_backoff, attempts=ATTEMPTS, timeout=None, wait_initial=0.5)
     async def _call(self, request: Document) -> bytes:
         # Booked before a slot is free, so that no slot waits for the ledger.
         booked = await self.cap.reserve()
@@ -104,11 +107,11 @@ class Chat:
             await self._refund(booked)
             raise
         try:
-            status, wait, body = await self._post(request)
-        except (aiohttp.ClientError, TimeoutError) as error:
+            answer = await self._post(request)
+        except NoAnswer as error:
             CALLS.labels("none").inc()
-            where = f"{self.access.url.origin()} ({type(error).__name__})"
-            if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+            where = f"{server_of(self.access.url)} ({error})"
+            if not error.was_sent:
                 await self._refund(booked)
                 raise _Unbilled(Outage(f"Cannot reach the endpoint at {where}.")) from None
             self.used["calls"] += 1
@@ -116,14 +119,14 @@ class Chat:
                 f"No reply came from the endpoint at {where}. "
                 "For a slow model, raise PLACESCOUT_LLM_TIMEOUT_SECONDS."
             ) from None
-        CALLS.labels(f"{status // 100}xx").inc()
-        if status == 200 or status in GATEWAY_TIMEOUTS:
+        CALLS.labels(f"{answer.status // 100}xx").inc()
+        if may_be_billed(answer):
             self.used["calls"] += 1
         else:
             await self._refund(booked)
-        if status != 200:
-            raise self._trouble(status, wait, body)
-        return body
+        if answer.status != 200:
+            raise self._trouble(answer)
+        return answer.body
 
     async def _take_slot(self) -> None:
         await self._slots.acquire()
@@ -131,34 +134,31 @@ class Chat:
             self._slots.release()
             raise Paused("The analyzer is stopping.")
 
-    async def _post(self, request: Document) -> tuple[int, str, bytes]:
-        """Gives the status, Retry-After and the body, and frees the caller's slot."""
+    async def _post(self, request: Document) -> Answer:
+        """Frees the caller's slot."""
         access, began = self.access, time.perf_counter()
         try:
-            async with self._session.post(
+            return await exchange(
+                self._session,
+                "POST",
                 access.url,
+                seconds=access.timeout_seconds,
+                most_bytes=MAX_REPLY_BYTES,
                 json={"model": access.model, self._limit_name: access.max_tokens} | request,
                 headers=access.headers,
-                allow_redirects=False,  # The key would go along.
-                timeout=aiohttp.ClientTimeout(total=access.timeout_seconds, connect=10),
-            ) as response:
-                body = b""
-                while chunk := await response.content.read(MAX_REPLY_BYTES - len(body)):
-                    body += chunk
-                return response.status, response.headers.get("Retry-After", ""), body
+            )
         finally:
             self._slots.release()
             DURATION.observe(time.perf_counter() - began)
 
-    def _trouble(self, status: int, wait: str, body: bytes) -> Exception:
-        error = read_refusal(status, body, self.access.key)
+    def _trouble(self, answer: Answer) -> Exception:
+        error = read_refusal(answer.status, answer.body, self.access.key)
         if isinstance(error, RenamedLimit):
             self._limit_name = "max_completion_tokens"
             return _Unbilled(error, 0.0)
-        if isinstance(error, Throttled) and wait.isdecimal():
-            return _Unbilled(error, float(wait)) if float(wait) <= LONGEST_WAIT_SECONDS else error
-        if isinstance(error, Outage) and not isinstance(error, Lost):
-            return _Unbilled(error)
+        is_brief = (answer.retry_after or 0) <= LONGEST_WAIT_SECONDS
+        if isinstance(error, Outage) and not isinstance(error, Lost) and is_brief:
+            return _Unbilled(error, answer.retry_after)
         return error
 
     async def _refund(self, booked: Month) -> None:

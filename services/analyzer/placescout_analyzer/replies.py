@@ -10,13 +10,22 @@ from pydantic_core import from_json
 from placescout_catalog.placeholders.templates import printable
 from placescout_common.analysis import WriteUp
 from placescout_common.errors import BadInput, Outage, Paused
+from placescout_common.exchange import Answer
 
 MAX_TEXT, MAX_HIGHLIGHT, MAX_HIGHLIGHTS = 800, 200, 6
 SHORTEST_KEY = 8
 """Local servers are given keys such as `none`, which a text may well hold."""
 GATEWAY_TIMEOUTS = (504, 524)
 """The model behind the gateway may have finished, and billed."""
-SHOPS_FAULT = re.compile("content.?(filter|policy)|context.?(length|size|window)", re.IGNORECASE)
+PASSING_STATUSES = (408, 409, 429)
+SHOPS_FAULT = re.compile(
+    "content.?(filter|policy)|context.?(length|size|window)|invalid_prompt", re.IGNORECASE
+)
+OUT_OF_TOKENS = b"model output limit was reached"
+"""OpenAI answers so, with a 400, when a model has spent the whole limit on reasoning."""
+CANNOT_SEE = "image input is not supported"
+"""llama.cpp and Ollama answer so, with a 500, when the model takes no pictures."""
+CUT_OFF = "The reply was cut off at PLACESCOUT_LLM_MAX_TOKENS."
 
 
 class Rejected(Exception):
@@ -25,10 +34,6 @@ class Rejected(Exception):
 
 class Unfit(Rejected):
     """The endpoint does not take this shop's request, and would not take it again."""
-
-
-class Throttled(Outage):
-    pass
 
 
 class Lost(Outage):
@@ -90,7 +95,7 @@ def read_write_up(completion: Completion, key: str | None) -> WriteUp:
     if choice.message.refusal or choice.finish_reason == "content_filter":
         raise Rejected(f"The model refused. {_said(choice.message.refusal or '', key)}".strip())
     if choice.finish_reason == "length":
-        raise Rejected("The reply was cut off at PLACESCOUT_LLM_MAX_TOKENS.")
+        raise Rejected(CUT_OFF)
     # Local models put their JSON in a code fence, or behind their thoughts.
     content = (choice.message.content or "").rpartition("</think>")[2]
     content = content[content.find("{") : content.rfind("}") + 1]
@@ -107,6 +112,10 @@ def read_write_up(completion: Completion, key: str | None) -> WriteUp:
     )
 
 
+def may_be_billed(answer: Answer) -> bool:
+    return answer.status in (200, *GATEWAY_TIMEOUTS) or OUT_OF_TOKENS in answer.body
+
+
 def read_refusal(status: int, body: bytes, key: str | None) -> Exception:
     if status in (401, 403):  # These replies quote a part of the key.
         return BadInput(f"The endpoint refuses the key ({status}). Check PLACESCOUT_LLM_API_KEY.")
@@ -114,11 +123,11 @@ def read_refusal(status: int, body: bytes, key: str | None) -> Exception:
     said = f"The endpoint answers {status}: {_said(_message_in(text), key) or 'nothing'}"
     if status == 402 or "insufficient_quota" in text:
         return NoCredit(f"The account has no credit left. {said}")
-    if status == 429:
-        return Throttled(said)
+    if OUT_OF_TOKENS in body:
+        return Rejected(CUT_OFF)
     if status in GATEWAY_TIMEOUTS:
         return Lost(said)
-    if status >= 500 or status == 408:
+    if (status >= 500 or status in PASSING_STATUSES) and CANNOT_SEE not in text:
         return Outage(said)
     if status == 413 or SHOPS_FAULT.search(text):
         return Unfit(said)
