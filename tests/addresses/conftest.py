@@ -76,9 +76,8 @@ async def make_desk(tmp_path, clock):
             backend = backend or await stack.enter_async_context(open_embedded(tmp_path))
             sim = await stack.enter_async_context(Geocoders(houses, key=KEY, clock=clock))
             session = await stack.enter_async_context(geocoders.open_session(sim.url))
-            ledger = await Ledger.open(
-                await stack.enter_async_context(open_embedded(tmp_path, "ledger")), budget, clock
-            )
+            shared = await stack.enter_async_context(open_embedded(tmp_path, "ledger"))
+            ledger = await Ledger.open(shared, budget, clock)
             shelf, locator = await Shelf.open(await Directory.open(backend), clock), None
             if name:
                 geocoder = {
@@ -87,7 +86,7 @@ async def make_desk(tmp_path, clock):
                     "google": geocoders.Google(session, sim.url, KEY, ledger),
                 }[name]
                 policy = policy_for(name, PUBLIC_SERVERS[name] if public else sim.url)
-                locator = await Locator.open(geocoder, policy, shelf.cache, backend, clock)
+                locator = await Locator.open(geocoder, policy, shelf.cache, backend, clock, shared)
                 locator = replace(locator, sleep=sleep)
 
             async def ground():

@@ -12,10 +12,12 @@ from placescout_addresses.geocoding.agreement import NOTHING, Candidate, Miss, c
 from placescout_addresses.geocoding.cache import TEMP_WAIT, Fix, Geocode, GeocodeCache
 from placescout_addresses.geocoding.geocoders import Geocoder, Question, Throttled
 from placescout_addresses.geocoding.policy import Policy
+from placescout_addresses.geocoding.turns import Turns
 from placescout_addresses.ground import Ground, Point
 from placescout_common.clock import NEVER, Clock, Timestamp
 from placescout_common.directory import STATE
 from placescout_common.errors import Failure, Outage, Paused
+from placescout_common.exchange import server_of
 from placescout_common.ledger import BudgetSpent
 from placescout_common.storage.ports import Backend, LeaseHeld
 from placescout_common.storage.table import Record, Table
@@ -37,7 +39,6 @@ class Standing(Record):
     id: str = "geocoder"
     logic: str | None = None
     """What the fail cache's entries depend on."""
-    last_request_at: Timestamp = NEVER
     trouble: str | None = None
     troubles: int = 0
     """How many passes in a row the server has ended."""
@@ -70,6 +71,7 @@ class Locator:
     policy: Policy
     cache: GeocodeCache
     standings: Table[Standing]
+    turns: Turns
     backend: Backend
     clock: Clock
     sleep: Callable[[float], Awaitable[None]] = asyncio.sleep
@@ -77,10 +79,18 @@ class Locator:
 
     @classmethod
     async def open(
-        cls, geocoder: Geocoder, policy: Policy, cache: GeocodeCache, backend: Backend, clock: Clock
+        cls,
+        geocoder: Geocoder,
+        policy: Policy,
+        cache: GeocodeCache,
+        backend: Backend,
+        clock: Clock,
+        shared: Backend | None = None,
     ) -> "Locator":
+        """Directories that have the `shared` store in common keep the pace together."""
         standings = Table(await backend.documents(STATE), Standing)
-        return cls(geocoder, policy, cache, standings, backend, clock)
+        turns = await Turns.open(shared or backend, geocoder.url, clock)
+        return cls(geocoder, policy, cache, standings, turns, backend, clock)
 
     async def standing(self) -> Standing:
         return await self.standings.get("geocoder") or Standing()
@@ -91,7 +101,7 @@ class Locator:
     async def adopt_logic(self, ground: Ground) -> None:
         """Other address logic, another geocoder or another region may find what was missed."""
         bounds = ground.area and tuple(ground.area.bounds)
-        logic = f"{LOGIC_VERSION} {self.geocoder.name} {self.geocoder.url} {bounds}"
+        logic = f"{LOGIC_VERSION} {self.geocoder.name} {server_of(self.geocoder.url)} {bounds}"
         if (await self.standing()).logic != logic:
             await self.cache.clear_all()
             await self._note(logic=logic, trouble=None, troubles=0, resting_until=NEVER)
@@ -117,7 +127,7 @@ class Locator:
             log.warning("geocoder.terms", terms=self.policy.terms)
         try:
             async for entry in self._due(run, keys):
-                await self._try(entry, run, ground, standing)
+                await self._try(entry, run, ground)
         except BudgetSpent as spent:
             run.problem = spent
             await self._note(trouble=str(spent))
@@ -157,9 +167,9 @@ class Locator:
         for key in keys or ():
             yield key
 
-    async def _try(self, entry: Geocode, run: Pass, ground: Ground, standing: Standing) -> None:
+    async def _try(self, entry: Geocode, run: Pass, ground: Ground) -> None:
         try:
-            outcome = await self._ask(entry, run, ground, standing)
+            outcome = await self._ask(entry, run, ground)
         except (Outage, Throttled) as trouble:
             await self.cache.mark_temp(entry.id, str(trouble), self.policy)
             run.failed += 1
@@ -175,9 +185,7 @@ class Locator:
             await self.cache.mark_hit(entry.id, Fix(**outcome._asdict(), by=self.geocoder.name))
             run.found += 1
 
-    async def _ask(
-        self, entry: Geocode, run: Pass, ground: Ground, standing: Standing
-    ) -> Point | Miss | None:
+    async def _ask(self, entry: Geocode, run: Pass, ground: Ground) -> Point | Miss | None:
         """None if the pass is stopped first."""
         address, area = entry.address, ground.area
         if reason := obstacle(address, area):
@@ -188,9 +196,9 @@ class Locator:
         within = area.bounds if area and not address.has_town else None
         miss = NOTHING
         for text in texts:
-            if not await self._take_turn(run, standing):
+            if not await self._take_turn(run):
                 return None
-            candidates = await self._search(Question(text, within, ground.language), standing)
+            candidates = await self._search(Question(text, within, ground.language))
             run.outages_in_a_row = 0
             outcome = choose(address, candidates, area)
             if isinstance(outcome, Point) or outcome.is_ambiguous:
@@ -198,25 +206,26 @@ class Locator:
             miss = outcome if miss == NOTHING else miss
         return miss
 
-    async def _take_turn(self, run: Pass, standing: Standing) -> bool:
+    async def _take_turn(self, run: Pass) -> bool:
         gap = self.policy.gap(attended=run.attended, sent=run.requests)
-        # Another machine's clock may be ahead, so the wait is never longer than the gap.
-        turn = min(standing.last_request_at, self.clock()) + gap
-        while not run.should_stop() and (left := (turn - self.clock()).total_seconds()) > 0:
-            await self.sleep(min(left, STOP_POLL_SECONDS))
-        if run.should_stop():
-            return False
-        run.requests += 1
-        return True
+        ask_again_at = NEVER
+        while not run.should_stop():
+            # A clock that is set back does not lengthen the wait.
+            if timedelta() < (left := ask_again_at - self.clock()) <= gap:
+                await self.sleep(min(left.total_seconds(), STOP_POLL_SECONDS))
+            elif gap and (wait := await self.turns.take(gap)):
+                ask_again_at = self.clock() + min(wait, gap)
+            else:
+                run.requests += 1
+                return True
+        return False
 
-    async def _search(self, question: Question, standing: Standing) -> list[Candidate]:
+    async def _search(self, question: Question) -> list[Candidate]:
         try:
             return await self.geocoder.search(question)
         finally:
-            # The gap counts from the reply, so no delay on the way can shorten it at the server.
-            standing.last_request_at = self.clock()
             if self.policy.unattended_seconds:
-                await self._note(last_request_at=standing.last_request_at)
+                await self.turns.give_back()
 
     async def _note(self, **fields: object) -> None:
         await self.standings.upsert(
