@@ -73,8 +73,11 @@ class OverpassSimulator(Server):
         """How old the data says it is."""
         self.queries: list[str] = []
         """All that were received, refused ones too."""
+        self.slots: int | None = None
+        """How many queries it takes before it answers 429 once, as when all slots cool down."""
         self._clock, self._is_busy = clock, False
         self._faults: deque[Fault | None] = deque()
+        self._slots_taken = 0
         application = web.Application()
         application.router.add_route("*", PATH, self._interpret)
         super().__init__(application, host, port)
@@ -94,6 +97,10 @@ class OverpassSimulator(Server):
             return _page(406, "Not Acceptable")
         if self._is_busy:
             return _page(429, "runtime error: rate_limited")
+        if self._slots_taken == self.slots:
+            self._slots_taken = 0
+            return _page(429, "runtime error: rate_limited")
+        self._slots_taken += 1
         self._is_busy = True
         try:
             return await asyncio.to_thread(self._answer, read_query(text))

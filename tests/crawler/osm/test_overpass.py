@@ -4,11 +4,13 @@ import asyncio
 
 import pytest
 from aiohttp import web
+from structlog.testing import capture_logs
 
 from placescout_common.box import Box
 from placescout_common.errors import BadInput, Outage, Paused
+from placescout_common.storage.embedded import open_embedded
 from placescout_crawler.osm.boundary import find_boundary
-from placescout_crawler.osm.overpass import tiles
+from placescout_crawler.osm.overpass import ATTEMPTS, Overpass, tiles
 from placescout_crawler.osm.source import read_shops
 from placescout_crawler.region import Region
 from placescout_crawler.region_input import read_region
@@ -29,7 +31,7 @@ async def ticks_for(osm, hours):
 
 async def test_it_is_asked_daily_unless_the_operator_insists(osm):
     await osm.tick()
-    await ticks_for(osm, hours=23)
+    await ticks_for(osm, hours=22)
     await osm.tick(attended=True)
     assert len(osm.sim.queries) == 1
     await ticks_for(osm, hours=1)
@@ -50,7 +52,7 @@ async def test_it_is_asked_daily_unless_the_operator_insists(osm):
 )
 async def test_a_bad_reply_is_a_failure_that_closes_nothing(osm, fault, cause):
     await osm.next_day(town(4))
-    osm.sim.fail_next(fault)
+    osm.sim.fail_next(*[fault] * (ATTEMPTS if fault in (429, 504) else 1))
     report = await osm.next_day(town(3))
     assert isinstance(report.problem, Outage)
     assert cause in str(report.problem)
@@ -59,28 +61,77 @@ async def test_a_bad_reply_is_a_failure_that_closes_nothing(osm, fault, cause):
 
 
 async def test_failures_back_off_and_stay_reported(osm):
-    osm.sim.fail_next(*[504] * 100)
+    osm.sim.fail_next(*[503] * 100)
     report = await ticks_for(osm, hours=24)
-    assert (len(osm.sim.queries), "504" in str(report.problem)) == (6, True)
+    assert (len(osm.sim.queries), "503" in str(report.problem)) == (6, True)
 
 
 async def test_an_operator_may_retry_at_once_but_not_after_a_429_nor_for_ever(osm):
-    osm.sim.fail_next(429, *[504] * 100)
+    osm.sim.fail_next(*[429] * ATTEMPTS, *[503] * 100)
     await osm.tick(attended=True)
     await osm.tick(attended=True, survey_all=True)
-    assert len(osm.sim.queries) == 1
+    assert len(osm.sim.queries) == ATTEMPTS
     osm.clock.advance(seconds=30)
     for _ in range(6):
         await osm.tick(attended=True)
-    assert len(osm.sim.queries) == 4
+    assert len(osm.sim.queries) == ATTEMPTS + 3
 
 
 async def test_after_a_429_no_other_query_is_sent_either(osm):
-    osm.sim.fail_next(429)
+    osm.sim.fail_next(*[429] * ATTEMPTS)
     await osm.tick()
     with pytest.raises(Outage, match=r"429.*not asked again"):
         await read_shops(osm.overpass(attended=True), ["shop=bakery"], STUTTGART, 2027)
-    assert len(osm.sim.queries) == 1
+    assert len(osm.sim.queries) == ATTEMPTS
+
+
+async def test_a_first_crawl_by_name_waits_for_a_slot_and_for_room(osm):
+    ring = [(48.6, 9.0), (48.6, 9.4), (48.9, 9.4), (48.9, 9.0), (48.6, 9.0)]
+    tags = {"boundary": "administrative", "name": "Stuttgart"}
+    osm.sim.objects, osm.sim.slots = [*town(3), MapObject("relation", 1, tags, [ring])], 2
+    osm.sim.fail_next(None, None, 504)
+    await find_boundary("Stuttgart", osm.overpass(attended=True))
+    report = await osm.tick(attended=True)
+    assert (report.problem, report.new, report.requests) == (None, 3, 3)
+
+
+async def test_a_daily_job_that_starts_a_little_early_still_asks(osm):
+    await osm.tick(attended=True)
+    osm.clock.advance(days=1, minutes=-5)
+    assert (await osm.tick(attended=True)).requests == 1
+
+
+async def test_directories_that_share_a_ledger_ask_one_after_the_other(osm, tmp_path, monkeypatch):
+    monkeypatch.setattr("placescout_crawler.osm.overpass.TURN_POLL_SECONDS", 0.01)
+    osm.sim.objects = town(3)
+
+    async def read(folder):
+        async with open_embedded(folder) as own, open_embedded(tmp_path, "ledger") as shared:
+            overpass = Overpass(osm.sim.interpreter_url, own, shared=shared)
+            return len(await read_shops(overpass, ["Döner"], STUTTGART, 2027))
+
+    assert await asyncio.gather(*(read(tmp_path / name) for name in "abcd")) == [3] * 4
+    assert len(osm.sim.queries) == 4
+
+
+async def test_a_key_in_the_address_is_neither_shown_nor_stored(osm, tmp_path):
+    overpass = osm.overpass()
+    overpass.url = f"{osm.sim.url}/a-paid-key/api/interpreter"
+    with pytest.raises(Outage, match="404") as refusal:
+        await read_shops(overpass, ["Döner"], STUTTGART, 2027)
+    stored = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    assert b"404" in stored
+    assert b"a-paid-key" not in stored + str(refusal.value).encode()
+
+
+async def test_more_than_the_public_server_allows_a_day_is_warned_of(osm, monkeypatch):
+    monkeypatch.setattr("placescout_crawler.osm.overpass.DAILY_BYTES", 2000)
+    with capture_logs() as logs:
+        await osm.next_day(town(30))
+        monkeypatch.setattr("placescout_crawler.osm.overpass.PUBLIC_HOST", osm.sim.url)
+        await osm.next_day()
+        await osm.next_day(town(1))
+    assert [log["event"] for log in logs].count("overpass.heavy_use") == 1
 
 
 async def test_crawl_now_is_one_request_even_if_its_tick_dies(osm, monkeypatch):

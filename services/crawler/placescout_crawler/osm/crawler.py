@@ -14,7 +14,7 @@ from placescout_crawler.freshness import Pace
 from placescout_crawler.osm.elements import Reading
 from placescout_crawler.osm.extract import edition_of
 from placescout_crawler.osm.intake import Intake
-from placescout_crawler.osm.overpass import DAY, Overpass
+from placescout_crawler.osm.overpass import FRESH_FOR, Overpass
 from placescout_crawler.osm.source import read, source_for
 from placescout_crawler.progress import OsmProgress, Progress
 from placescout_crawler.records import Records
@@ -109,4 +109,4 @@ def _is_due(definition: Definition, progress: Progress, edition: str | None, now
     state = progress.osm
     if progress.prepared_for is None or not definition.same_as(state.read_for):
         return True
-    return edition != state.edition if edition else now - state.read_at >= DAY
+    return edition != state.edition if edition else now - state.read_at >= FRESH_FOR
