@@ -21,6 +21,8 @@ class Robots:
 
     @classmethod
     def parse(cls, body: bytes, user_agent: str) -> "Robots":
+        if len(body) >= MOST_BYTES:  # Half of an `Allow` line would allow more than the whole.
+            body = body[: max(body.rfind(b"\n"), body.rfind(b"\r")) + 1]
         return cls(Protego.parse(body.decode("utf-8-sig", "replace")), _product(user_agent))
 
     @classmethod
