@@ -13,10 +13,15 @@ from placescout.display import progress_bar
 from placescout.process import run_command
 from placescout.replacing import replacing
 from placescout.settings import Settings
-from placescout.wiring import wire
-from placescout_catalog.exports.export import Export, Format, Order, all_found, all_stored
+from placescout.wiring import Wiring, wire
+from placescout_catalog.exports.batches import all_found, all_stored, find_zone
+from placescout_catalog.exports.export import Export
+from placescout_catalog.exports.order import Format, Order
+from placescout_catalog.read_model.readers import Readers
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
+
+MONTH = "{month}"
 
 
 def export(settings: Settings, output: Path | None, options: dict[str, object]) -> None:
@@ -24,25 +29,39 @@ def export(settings: Settings, output: Path | None, options: dict[str, object]) 
     order = _order(path, options)
     if path is None and order.format == Format.XLSX and sys.stdout.isatty():
         raise BadInput("A workbook cannot be shown in a terminal. Name a file with --output.")
+    if MONTH in str(path) and not order.month:
+        raise BadInput(f"{MONTH} in --output needs --month.")
 
     async def command(_: asyncio.Event) -> None:
         async with wire(settings) as wiring:
-            directory = await wiring.directory()
-            if order.selects_nothing:
-                made = Export(order, all_stored(directory.places))
+            directory, now, target = await wiring.directory(), system_clock(), path
+
+            async def readers() -> Readers:
+                return await wiring.once("readers", lambda: _caught_up(wiring))
+
+            # Building the read model takes longer than reading the store through.
+            if order.selects_nothing and not wiring.catalog_file.exists():
+                made = Export(order, all_stored(directory.places, order, now, readers))
             else:
-                catalog = await wiring.catalog()
-                async with progress_bar(lambda: ("Catching up", catalog.follower.applied, None)):
-                    await catalog.follower.catch_up()
-                made = Export(order, all_found(catalog.readers, order, system_clock()))
-            with replacing(path) if path else _standard_output() as file:
+                made = Export(order, all_found(await readers(), order, now))
+            if path and order.month:
+                month = order.in_zone(await (await readers()).ask(find_zone), now).month
+                target = Path(str(path).replace(MONTH, str(month)))
+            with replacing(target) if target else _standard_output() as file:
                 async for chunk in made.chunks():
                     file.write(chunk)
-        if path:
-            what = "changes" if order.changes else "places"
-            print(f"Wrote {made.count:,} {what} to {path}.", file=sys.stderr)
+        if target:
+            what = "changes" if order.is_of_events else "places"
+            print(f"Wrote {made.count:,} {what} to {target}.", file=sys.stderr)
 
     run_command(settings, command)
+
+
+async def _caught_up(wiring: Wiring) -> Readers:
+    catalog = await wiring.catalog()
+    async with progress_bar(lambda: ("Catching up", catalog.follower.applied, None)):
+        await catalog.follower.catch_up()
+    return catalog.readers
 
 
 @contextmanager
@@ -65,4 +84,6 @@ def _order(path: Path | None, options: dict[str, object]) -> Order:
     except ValidationError as error:
         cause = error.errors()[0]
         option = f"--{cause['loc'][0]}: ".replace("_", "-") if cause["loc"] else ""
-        raise BadInput(f"{option}{cause['msg'].removeprefix('Value error, ')}.") from None
+        message = cause["msg"].removeprefix("Value error, ")
+        message = message.replace("opened_or_closed", "opened-or-closed")
+        raise BadInput(f"{option}{message}.") from None

@@ -112,6 +112,7 @@ def export(
     min_rating: Annotated[float | None, _option("STARS", "")] = None,
     min_price: Annotated[float | None, _option("AMOUNT", "Of the reference dish.")] = None,
     max_price: Annotated[float | None, _option("AMOUNT", "")] = None,
+    currency: Annotated[str | None, _option("CODE", "Of the price, such as EUR.")] = None,
     status: Annotated[list[str] | None, _option("A,B,…", "Such as open.  [default: all]")] = None,
     source: Annotated[str | None, _option("NAME", "google, osm or list.")] = None,
     sort: Annotated[
@@ -120,6 +121,13 @@ def export(
     changes: Annotated[
         bool, typer.Option("--changes", help="What opened, closed or changed.")
     ] = False,
+    opened_or_closed: Annotated[
+        bool, typer.Option("--opened-or-closed", help="A row for each opening, closure and move.")
+    ] = False,
+    month: Annotated[
+        str | None,
+        _option("last|YYYY-MM", "Of either, in local time. It replaces {month} in --output."),
+    ] = None,
     since: Annotated[str | None, _option("DATE", "Changes from this day on.")] = None,
     until: Annotated[str | None, _option("DATE", "Changes before this day.")] = None,
     kind: Annotated[list[str] | None, _option("A,B,…", "Changes such as opened,closed.")] = None,

@@ -1,6 +1,5 @@
 """What the routes work with. Whatever belongs to another service is handed in."""
 
-import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -9,6 +8,7 @@ from fastapi import Depends, Request
 from pydantic import BaseModel
 
 from placescout_addresses.lists import Lists
+from placescout_api.choices import Choices, KeptChoices
 from placescout_catalog.read_model.readers import Readers
 from placescout_common.analysis import Author, Estimate, Preview
 from placescout_common.clock import Clock
@@ -80,8 +80,10 @@ class Context:
     embedder: Callable[[], Awaitable[Embedder | None]]
     scope: Scope = field(default_factory=Scope)
     """Kept up to date in the background, so that no visitor waits for the store."""
-    workbook_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-    """Anyone may ask for workbooks, and many at once would fill the disk."""
+    _choices: KeptChoices = field(default_factory=KeptChoices, init=False)
+
+    async def choices(self) -> Choices:
+        return await self._choices.of(self.readers, self.clock())
 
     @property
     def title(self) -> str:

@@ -1,11 +1,14 @@
 """The prompt editor, without scripts and in Chromium, and the analysis on a shop's page."""
 
 import asyncio
+import json
 
 import pytest
 from playwright.sync_api import expect
 
 from placescout.analyzing import open_service
+from placescout_catalog.exports.batches import all_stored
+from placescout_catalog.exports.order import Order
 from placescout_common.health import Health
 from placescout_common.place import Status
 from tests.analyzer.office import menu, photo, picture, price, shop
@@ -29,6 +32,25 @@ async def analyzer(api, clock):
     return await open_service(api.wiring, Health(), clock)
 
 
+async def given_out(api, place_id):
+    """Its `ai_analysis` by each way out, which must agree."""
+
+    async def readers():
+        return api.context.readers
+
+    lines = (await api.request("GET", "/api/export")).body.splitlines()
+    stored = all_stored(api.directory.places, Order(), api.context.clock(), readers)
+    places = [
+        await api.get(f"/api/places/{place_id}"),
+        *(await api.get("/api/places", status="all"))["items"],
+        *map(json.loads, lines),
+        *[place.model_dump() async for batch in stored for place in batch],
+    ]
+    first, *others = [place["ai_analysis"] for place in places if place["id"] == place_id]
+    assert others == [first] * 3
+    return first
+
+
 async def test_a_shops_page_labels_its_analysis_and_ignores_anything_else(api, analyzer, visit):
     await api.store(*(shop(f"x{n}", ai_analysis=v) for n, v in enumerate([7, {"summary": "Mine"}])))
     await analyzer.drain(asyncio.Event())
@@ -46,6 +68,10 @@ async def test_a_shops_page_labels_its_analysis_and_ignores_anything_else(api, a
     assert all(part in text for part in ("Maschinell geschrieben", HOSTILE, "Sprachmodell gpt"))
     for place_id in ("x0", "x1", "b"):
         assert not (await visit(f"/places/{place_id}")).texts("#analysis")
+    lookalike = {"format": "placescout/1", "mine": [1]}
+    await api.store(shop("x2", ai_analysis=lookalike, status=Status.CLOSED))
+    given = [await given_out(api, place_id) for place_id in ("x0", "x1", "x2", "b")]
+    assert given == [7, {"summary": "Mine"}, lookalike, None]
 
 
 @pytest.mark.parametrize("what", ["price", "menu", "comparison", "photo"])
@@ -59,6 +85,7 @@ async def test_a_text_is_withheld_while_it_is_out_of_date(api, analyzer, visit, 
     assert (await visit("/places/c")).texts("#analysis")
 
     stored = (await places.get("c")).ai_analysis
+    assert await given_out(api, "c") == stored
     await {
         "price": lambda: places.assign(["c"], reference_price=price(7.6)),
         "menu": lambda: desk.menus.assign(["c"], items=menu("c", Pide=10).items),
@@ -67,6 +94,7 @@ async def test_a_text_is_withheld_while_it_is_out_of_date(api, analyzer, visit, 
     }[what]()
     await api.catch_up()
     assert not (await visit("/places/c")).texts("#analysis")
+    assert await given_out(api, "c") is None
     assert (await places.get("c")).ai_analysis == stored
 
     clock.advance(days=14)

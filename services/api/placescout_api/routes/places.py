@@ -13,7 +13,10 @@ from placescout_api.context import Context, Here
 from placescout_api.paging import Paging, next_page
 from placescout_api.problems import Problem
 from placescout_api.shapes import FeatureCollection, PlacePage, PublicPlace
-from placescout_catalog.exports.export import Export, Format, Order, all_found
+from placescout_catalog.analyses import may_have_analysis, without_outdated
+from placescout_catalog.exports.batches import all_found
+from placescout_catalog.exports.export import Export
+from placescout_catalog.exports.order import Format, Order
 from placescout_catalog.geometry import Point
 from placescout_catalog.read_model.clusters import Cluster, find_clusters
 from placescout_catalog.read_model.places import Hit, find_place, find_places
@@ -38,6 +41,7 @@ MAP_COLUMNS = [
     "district",
     "rating",
     "price",
+    "currency",
     "source",
 ]
 
@@ -68,7 +72,7 @@ async def list_places(
     now = context.clock()
     page = await context.readers.ask(find_places, query, now, query.limit, query.after)
     moment, point = query.moment(now), query.point
-    items = b",".join(place_item(hit, moment, point) for hit in page.hits)
+    items = b",".join(place_item(hit, moment, point) for hit in await shown(context, page.hits))
     rest = to_json({"total": page.total, "next": next_page(request, page.after)})
     return Response(b'{"items":[%s],%s' % (items, rest[1:]), media_type=JSON)
 
@@ -92,13 +96,14 @@ async def list_clusters(context: Here, query: Annotated[MapQuery, Query()]) -> l
 @router.get("/places/{place_id}", response_model=PublicPlace, responses={404: {"model": Problem}})
 async def get_place(context: Here, place_id: str, query: Annotated[Moment, Query()]) -> Response:
     moment = moment_of(query.open_at, context.clock())
-    return Response(place_item(existing(context, place_id), moment, None), media_type=JSON)
+    [hit] = await shown(context, [existing(context, place_id)])
+    return Response(place_item(hit, moment, None), media_type=JSON)
 
 
 @router.get("/places/{place_id}/menu", responses={404: {"model": Problem}})
 async def get_menu(context: Here, place_id: str) -> ShopMenu:
     """Dishes and prices, each with its source and date, and the reference price over time."""
-    return await context.readers.ask(find_menu, (existing(context, place_id)).place)
+    return await context.readers.ask(find_menu, existing(context, place_id).place)
 
 
 @router.get(
@@ -110,7 +115,7 @@ async def get_menu(context: Here, place_id: str) -> ShopMenu:
 )
 async def get_photo(context: Here, place_id: str, photo_id: str) -> Response:
     """The stored picture. Google is not asked."""
-    photo = (existing(context, place_id)).place.photo(photo_id)
+    photo = existing(context, place_id).place.photo(photo_id)
     if not (photo and photo.mime_type and (data := await context.directory.photos.get(photo.id))):
         raise HTTPException(404, "This place has no such picture.")
     return Response(data, 200, {"Cache-Control": "private, max-age=300"}, photo.mime_type)
@@ -120,6 +125,14 @@ def existing(context: Context, place_id: str) -> Hit:
     if hit := context.readers.look_up(find_place, place_id):
         return hit
     raise HTTPException(404, "There is no such place.")
+
+
+async def shown(context: Context, hits: list[Hit]) -> list[Hit]:
+    """Without the write-ups that are out of date."""
+    if not any(map(may_have_analysis, hits)):
+        return hits
+    known, today = (await context.choices()).known, context.clock().date()
+    return await context.readers.ask(without_outdated, hits, today, known)
 
 
 def place_item(hit: Hit, moment: datetime, point: Point | None) -> bytes:

@@ -9,7 +9,7 @@ from pydantic_core import from_json, to_json
 
 from placescout_api.context import Context, Here
 from placescout_api.paging import Paging, next_page
-from placescout_api.routes.places import JSON, place_item
+from placescout_api.routes.places import JSON, place_item, shown
 from placescout_api.shapes import PublicPlace
 from placescout_catalog.passages.matching import Meaning
 from placescout_catalog.passages.search import Finding, Findings, Match, Source, find_passages
@@ -51,7 +51,7 @@ async def search(
     now = context.clock()
     found = await find(context, query, now)
     reply = {
-        "items": [_shown(finding, query, now) for finding in found.items],
+        "items": [await _item(context, finding, query, now) for finding in found.items],
         "total": found.total,
         "next": next_page(request, found.after),
         "usedEmbeddings": found.used_embeddings,
@@ -68,10 +68,15 @@ async def find(context: Context, query: SearchQuery, now: datetime) -> Findings:
     return await context.readers.ask(find_passages, query, meaning, now, query.limit, query.after)
 
 
-def _shown(finding: Finding, query: SearchQuery, now: datetime) -> dict[str, object]:
+async def _item(
+    context: Context, finding: Finding, query: SearchQuery, now: datetime
+) -> dict[str, object]:
+    shop = None
+    if finding.shop:
+        [hit] = await shown(context, [finding.shop])
+        shop = from_json(place_item(hit, query.moment(now), query.point))
     return {
-        "shop": finding.shop
-        and from_json(place_item(finding.shop, query.moment(now), query.point)),
+        "shop": shop,
         "passage": finding.passage,
         "match": finding.match,
         "source": finding.source,

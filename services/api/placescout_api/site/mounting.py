@@ -3,7 +3,6 @@
 from fastapi import FastAPI
 
 from placescout_api.site.assets import mount_assets
-from placescout_api.site.choices import KeptChoices
 from placescout_api.site.errors import BackToSignIn, show_errors
 from placescout_api.site.pages import (
     addresses,
@@ -23,7 +22,6 @@ from placescout_api.site.pages import (
 
 def mount_site(app: FastAPI) -> None:
     """Call it last, as it goes in front of the app's error handlers and middleware."""
-    app.state.choices = KeptChoices()
     for page in (
         places,
         search,

@@ -11,7 +11,6 @@ from placescout_api.access import SAFE_METHODS, refusal
 from placescout_api.context import Context
 from placescout_api.site import links
 from placescout_api.site.assets import static_root
-from placescout_api.site.choices import Choices, KeptChoices
 from placescout_api.site.speech import LANGUAGES, Speech, choose_language
 from placescout_catalog.read_model.overview import find_sources
 from placescout_common.sources import CREDITS, SIMULATOR
@@ -48,10 +47,6 @@ class Visit:
     @property
     def is_simulated(self) -> bool:
         return SIMULATOR in self.sources
-
-    async def choices(self) -> Choices:
-        kept: KeptChoices = self.request.app.state.choices
-        return await kept.of(self.context)
 
     def in_language(self, language: str) -> str:
         """A link to this page. It never repeats the token of a sign-in link."""

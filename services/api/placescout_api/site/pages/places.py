@@ -28,7 +28,7 @@ async def show_list(visit: Visiting) -> Response:
     selection, refused = read_query(Selection, visit.params)
     find = partial(visit.context.readers.ask, find_places, selection, visit.now, CARDS)
     page = await page_or_first(find, visit.params, refused)
-    choices = await visit.choices()
+    choices = await visit.context.choices()
     return visit.page(
         "list.html",
         status_of(refused),
@@ -55,11 +55,11 @@ async def show_place(visit: Visiting, place_id: str) -> Response:
         status_of(refused),
         refused=refused,
         shop=shop,
-        analysis=await shown_analysis(visit, shop.place, menu.items),
+        analysis=await shown_analysis(visit, shop.place),
         successor=await ask(find_place, moved_to) if moved_to else None,
         history=history,
         events=[(c, headline(c, visit.say), differences(c, visit.say)) for c in history.changes],
-        directory_has_prices=bool((await visit.choices()).prices.shops),
+        directory_has_prices=bool((await visit.context.choices()).prices.shops),
         price_steps=prices.steps(menu.price_history, visit.say),
         sections=prices.sections(menu.items),
         menu_sources=prices.newest_of_each_source(menu.items),

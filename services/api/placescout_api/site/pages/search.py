@@ -46,7 +46,7 @@ async def show_search(visit: Visiting) -> Response:
         status_of(refused),
         refused=refused,
         filters=Filters(selection, visit.say),
-        choices=await visit.choices(),
+        choices=await visit.context.choices(),
         found=found,
         certain=certain,
         guessed=guessed,

@@ -50,7 +50,7 @@ async def show_statistics(visit: Visiting) -> Response:
             refused.append(error.parameter)
             query = query.model_copy(update={error.parameter: None})
     by_default = query.model_copy(update={"method": None})
-    choices = await visit.choices()
+    choices = await visit.context.choices()
     largest = set(choices.districts)
     return visit.page(
         "statistics.html",
@@ -72,7 +72,7 @@ async def _figure(
     statistic = await visit.context.readers.ask(
         find_statistic, metric.name, visit.now.date(), query.days, query.method, query.district
     )
-    language, currency = visit.say.language, (await visit.choices()).prices.currency
+    language, currency = visit.say.language, (await visit.context.choices()).prices.currency
     return Figure(
         metric,
         statistic,

@@ -1,13 +1,15 @@
-"""What the forms can offer. Finding that out reads every place, so it is kept for a while."""
+"""What the directory has to offer. Finding that out reads every place, so it is kept a while."""
 
 import asyncio
 import sqlite3
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from placescout_api.context import Context
+from placescout_catalog.analyses import Known
+from placescout_catalog.placeholders.surroundings import knowing
 from placescout_catalog.read_model.overview import estimate_size, find_districts, find_known_facts
 from placescout_catalog.read_model.prices import Prices, find_prices
+from placescout_catalog.read_model.readers import Readers
 from placescout_common.clock import NEVER
 from placescout_common.folding import fold
 
@@ -25,6 +27,10 @@ class Choices:
     has_more_districts: bool
     prices: Prices
 
+    @property
+    def known(self) -> Known:
+        return knowing(self.prices)
+
 
 def find_choices(db: sqlite3.Connection) -> Choices:
     districts = sorted(find_districts(db), key=lambda district: -district.shops)
@@ -39,10 +45,10 @@ class KeptChoices:
         self._until = NEVER
         self._lock = asyncio.Lock()
 
-    async def of(self, context: Context) -> Choices:
+    async def of(self, readers: Readers, now: datetime) -> Choices:
         async with self._lock:
-            if self._choices is None or context.clock() >= self._until:
-                self._choices = await context.readers.ask(find_choices)
+            if self._choices is None or now >= self._until:
+                self._choices = await readers.ask(find_choices)
                 seconds = self._choices.size // PLACES_PER_SECOND_KEPT
-                self._until = context.clock() + timedelta(seconds=seconds)
+                self._until = now + timedelta(seconds=seconds)
             return self._choices
