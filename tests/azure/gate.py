@@ -40,9 +40,9 @@ class Gate:
         finally:
             self._is_shut = False
 
-    def refuse(self, status, times):
+    def refuse(self, status, times, substatus=0):
         """Answers the next HTTP requests in the service's place."""
-        self._refusals = [status] * times
+        self._refusals = [(status, substatus)] * times
 
     def lose_reply(self, to, meanwhile=None):
         """The next request that holds these bytes is carried out, but its connection breaks."""
@@ -82,7 +82,7 @@ class Gate:
         async for data in _chunks(from_client):
             if request := REQUEST_LINE.match(data):
                 if self._refusals:
-                    client.write(_refusal(self._refusals.pop()))
+                    client.write(_refusal(*self._refusals.pop()))
                     async for _ in _chunks(from_client):
                         pass
                     return
@@ -113,8 +113,9 @@ def _kind(method, head):
     return {b"GET": "read", b"HEAD": "read", b"DELETE": "delete"}.get(method, "write")
 
 
-def _refusal(status):
+def _refusal(status, substatus):
     return (
         f"HTTP/1.1 {status} Refused\r\nx-ms-retry-after-ms: 5\r\nConnection: close\r\n"
+        f"x-ms-substatus: {substatus}\r\n"
         "Content-Type: application/json\r\nContent-Length: 2\r\n\r\n{}"
     ).encode()

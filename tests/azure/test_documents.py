@@ -44,6 +44,34 @@ async def test_throttling_and_passing_errors_are_waited_out(azure, status):
     assert (await table.get("a")).count == 1
 
 
+async def test_a_replica_that_lags_behind_the_session_means_no_missing_item(azure):
+    table = await open_table(azure)
+    await table.add([Tally(id="a", count=1)])
+    for read in (lambda: table.get("a"), table.count):
+        azure.cosmos.refuse(404, times=3, substatus=1002)
+        assert await read()
+
+
+async def test_queries_are_right_across_partitions_and_empty_pages(azure):
+    backend = await azure.open(database=f"partitioned-{azure.access().database}")
+    things = await backend.documents(Container("Things", (("count",),), tombstones=True))
+    table, some = Table(things, Tally), Filter("count", ">", 0)
+    assert (await table.count(), await table.total("count"), await table.first()) == (0, 0, [])
+    tallies = [Tally(id=f"t{number:02}", count=number % 4) for number in range(24)]
+    await table.add(tallies)
+    await table.delete([tallies.pop().id])
+
+    assert (await table.count(), await table.total("count", some)) == (23, 33)
+    assert len(await table.get_many(tally.id for tally in tallies)) == 23
+    assert len(await things.changed_since(0, "", 100)) == 24
+    paged = []
+    while page := await things.page([some], "count", paged[-1] if paged else None, 5):
+        paged += [stored.document for stored in page]
+    assert [(d["count"], d["id"]) for d in paged] == sorted(
+        (tally.count, tally.id) for tally in tallies if tally.count
+    )
+
+
 async def test_a_long_outage_is_an_outage_and_then_passes(azure):
     table = await open_table(azure, patience=timedelta(seconds=0.3))
     with azure.cosmos.shut(), pytest.raises(Outage, match="Cosmos DB does not answer"):

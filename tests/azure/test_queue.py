@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from placescout_common.errors import BadInput, Failure, Outage
+from placescout_common.storage.azure.calls import RETRIES
 from placescout_common.storage.ports import LockLost
 from tests.polling import until
 
@@ -57,3 +58,28 @@ async def test_a_missing_queue_is_named(azure):
 async def test_a_message_over_the_limit_is_refused(azure):
     with pytest.raises(Failure, match="over Service Bus's limit"):
         await (await open_queue(azure)).send(["x" * 1_100_000])
+
+
+async def test_throttling_is_waited_out_and_costs_no_lock(azure):
+    if not azure.services.are_stand_ins:
+        pytest.skip("the emulator does not throttle")
+    queue, retries = await open_queue(azure), RETRIES.labels("Service Bus")._value
+    await queue.send(["a", "b"])
+    held = await until(lambda: queue.receive(1)) + await until(lambda: queue.receive(1))
+    before = retries.get()
+
+    await queue.send(["c"] * 1500)
+    await queue.postpone(held[0], timedelta(minutes=1))
+    assert await queue.depth() == 1502
+    await queue.complete(held[1])
+
+    assert retries.get() > before
+
+
+async def test_an_expired_message_that_azure_still_shows_is_not_waiting(azure):
+    backend = await azure.open()
+    await (await backend.queue("places", timedelta(seconds=1))).send(["a"])
+    queue = await open_queue(azure)
+    await until(queue.is_empty, seconds=15)
+    await queue.send(["b"])
+    assert (await queue.is_empty(), await queue.depth()) == (False, 1)

@@ -1,6 +1,7 @@
 // A Cosmos DB stand-in for tests: @vercel/cosmosdb-server on loopback, with no sign-in.
 // It patches that package's internals, so the version is pinned. Usage: node cosmos.js PORT
 
+require("./partitions");
 const { createHttpServer } = require("@vercel/cosmosdb-server");
 const Documents = require("@vercel/cosmosdb-server/lib/account/documents").default;
 
@@ -25,8 +26,9 @@ Documents.prototype.query = function (request, options) {
 const server = createHttpServer({ keepAlive: true });
 server.keepAliveTimeout = 120_000;
 
-// Without this header, the package answers the read of a missing item with 500 and not 404.
 server.prependListener("request", ({ headers }) => {
+  if (headers["x-ms-cosmos-is-query-plan-request"]) headers["x-ms-documentdb-isquery"] = "true";
+  // Without this header, the package answers the read of a missing item with 500 and not 404.
   if (headers["x-ms-documentdb-partitionkey"]) {
     headers["x-ms-documentdb-query-enablecrosspartition"] = "true";
   }

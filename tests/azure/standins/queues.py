@@ -1,4 +1,4 @@
-"""The behaviour of Service Bus queues as Azure documents it: locks, schedules and dead letters."""
+"""Service Bus queues as Azure documents them: locks, schedules, expiry and dead letters."""
 
 import time
 import uuid
@@ -8,10 +8,25 @@ from itertools import count, islice
 from proton import Message, symbol, timestamp
 
 MAX_DELIVERIES = 10
+CREDITS_A_SECOND = 1000
 
 
 def milliseconds(seconds):
     return timestamp(int(seconds * 1000))
+
+
+class Credits:
+    """A namespace's allowance. Each message that is sent or peeked at takes one."""
+
+    def __init__(self):
+        self._paid_up_at = 0
+
+    @property
+    def are_spent(self):
+        return self._paid_up_at > time.time() + 1
+
+    def take(self, messages):
+        self._paid_up_at = max(self._paid_up_at, time.time()) + messages / CREDITS_A_SECOND
 
 
 @dataclass
@@ -23,6 +38,9 @@ class Entry:
     failed_deliveries: int = 0
     token: uuid.UUID | None = None
     locked_until: float = 0
+
+    def has_expired(self, now):
+        return bool(self.message.ttl) and self.enqueued + self.message.ttl < now
 
     def encode(self):
         message = self.message
@@ -44,16 +62,27 @@ class Queue:
         self._dead_letters = dead_letters
         self._numbers = count(1)
         self._entries = {}
+        self._scheduled = {}
         self._locked = {}
 
     def put(self, message):
         due = (message.annotations or {}).get("x-opt-scheduled-enqueue-time", 0) / 1000
         entry = Entry(message, next(self._numbers), time.time(), due)
         self._entries[entry.number] = entry
+        if due:
+            self._scheduled[entry.number] = entry
         return entry.number
 
+    def activate_scheduled(self):
+        """A message that falls due is enqueued anew, under a new number."""
+        now = time.time()
+        for entry in [entry for entry in self._scheduled.values() if entry.due <= now]:
+            self.cancel(entry.number)
+            active = Entry(entry.message, next(self._numbers), now, due=0)
+            self._entries[active.number] = active
+
     def cancel(self, number):
-        if number in self._entries and self._entries[number].due > time.time():
+        if self._scheduled.pop(number, None):
             del self._entries[number]
 
     def peek(self, first, limit):
@@ -61,9 +90,14 @@ class Queue:
         return [self._entries[number] for number in numbers[:limit]]
 
     def lock(self, limit):
+        """Expired messages go only now, so a peek still shows them."""
         now = time.time()
-        ready = (entry for entry in self._entries.values() if not entry.token and entry.due <= now)
+        ready = (entry for entry in self._entries.values() if not (entry.token or entry.due))
         entries = list(islice(ready, limit))
+        if self._dead_letters and (expired := [e for e in entries if e.has_expired(now)]):
+            for entry in expired:
+                del self._entries[entry.number]
+            return self.lock(limit)
         for entry in entries:
             entry.token, entry.locked_until = uuid.uuid4(), now + self._lock_seconds
             self._locked[entry.token] = entry

@@ -10,12 +10,14 @@ from urllib.parse import urlparse
 from proton import UNDESCRIBED, Array, Condition, Data, Delivery, Handler, Message, int32, symbol
 from proton.reactor import Container
 
-from tests.azure.standins.queues import Queue, milliseconds
+from tests.azure.standins.queues import Credits, Queue, milliseconds
 
 DEAD_LETTERS = "/$deadletterqueue"
 MANAGEMENT = "/$management"
 SIGN_IN = "$cbs"
 LOCK_LOST = "com.microsoft:message-lock-lost"
+THROTTLED = "com.microsoft:server-busy"
+CONDITIONS = {410: LOCK_LOST, 503: THROTTLED}
 MAX_BYTES = 262_144
 DATA_SECTION = 0x75
 SECTION_START = b"\x00\x53"
@@ -42,9 +44,11 @@ def unbatch(raw):
     return parts if parts and all(part.startswith(SECTION_START) for part in parts) else [raw]
 
 
-def manage(queue, operation, request):
+def manage(queue, allowance, operation, request):
     """The status and body of the reply to a management request."""
     match operation:
+        case "schedule-message" | "peek-message" if allowance.are_spent:
+            return 503, None
         case "renew-lock":
             ends = [queue.renew(token) for token in request["lock-tokens"]]
             if not all(ends):
@@ -54,6 +58,7 @@ def manage(queue, operation, request):
             }
         case "schedule-message":
             numbers = [queue.put(decode(item["message"])) for item in request["messages"]]
+            allowance.take(len(numbers))
             return 200, {"sequence-numbers": Array(UNDESCRIBED, Data.LONG, *numbers)}
         case "cancel-scheduled-message":
             for number in request["sequence-numbers"]:
@@ -61,6 +66,7 @@ def manage(queue, operation, request):
             return 200, None
         case "peek-message":
             entries = queue.peek(request["from-sequence-number"], request["message-count"])
+            allowance.take(len(entries))
             found = [{"message": entry.encode()} for entry in entries]
             return (200, {"messages": found}) if found else (204, None)
         case "update-disposition":
@@ -77,6 +83,7 @@ class Broker(Handler):
             dead_letters = self._queues[name + DEAD_LETTERS] = Queue(seconds)
             self._queues[name] = Queue(seconds, dead_letters)
         self._outgoing = []
+        self._credits = Credits()
 
     def on_reactor_init(self, event):
         event.container.listen(f"127.0.0.1:{self._port}")
@@ -145,6 +152,7 @@ class Broker(Handler):
     def _deliver(self):
         for link in self._outgoing:
             if queue := self._queues.get(link.node):
+                queue.activate_scheduled()
                 for entry in queue.lock(max(link.credit, 0)):
                     link.delivery(entry.token.bytes_le).token = entry.token
                     link.stream(entry.encode())
@@ -156,13 +164,16 @@ class Broker(Handler):
         raw = link.recv(delivery.pending)
         link.advance()
         link.flow(1)
-        delivery.update(Delivery.ACCEPTED)
+        queue = self._queues.get(link.node)
+        is_throttled = queue and self._credits.are_spent
+        if is_throttled:
+            delivery.local.condition = Condition(THROTTLED, "Error code: 50009.", {"wait": 2})
+        delivery.update(Delivery.REJECTED if is_throttled else Delivery.ACCEPTED)
         delivery.settle()
-        if queue := self._queues.get(link.node):
-            for part in unbatch(raw):
-                queue.put(decode(part))
-        else:
+        if not queue:
             self._answer(link, decode(raw))
+        elif not is_throttled:
+            self._credits.take(len([queue.put(decode(part)) for part in unbatch(raw)]))
 
     def _answer(self, link, request):
         if link.node.endswith(SIGN_IN):
@@ -171,7 +182,7 @@ class Broker(Handler):
         else:
             operation = request.properties["operation"].split(":")[-1]
             queue = self._queues[link.node.removesuffix(MANAGEMENT)]
-            status, body = manage(queue, operation, request.body)
+            status, body = manage(queue, self._credits, operation, request.body)
         # Sign-in and management spell these differently.
         properties = {
             "status-code": int32(status),
@@ -179,8 +190,8 @@ class Broker(Handler):
             "statusCode": int32(status),
             "statusDescription": str(status),
         }
-        if status == 410:
-            properties["errorCondition"] = symbol(LOCK_LOST)
+        if status in CONDITIONS:
+            properties["errorCondition"] = symbol(CONDITIONS[status])
         for back in self._outgoing:
             if back.session == link.session and back.node == link.node:
                 back.send(

@@ -23,6 +23,8 @@ FIRST_WAIT_SECONDS = 0.1
 LONGEST_WAIT_SECONDS = 2
 WARN_EVERY_SECONDS = 10
 PASSING_STATUSES = {408, 410, 429, 449}
+REPLICA_IS_BEHIND = 1002
+"""The substatus of Cosmos DB's 404 under session consistency. It says nothing about the item."""
 TROUBLE = (AzureError, aiohttp.ClientError, OSError)
 
 RETRIES = Counter("azure_retries", "Calls to Azure that were tried again", ["service"])
@@ -43,9 +45,11 @@ class Caller:
     async def __call__(
         self, store: str, attempt: Callable[[], Awaitable[T]], patience: timedelta | None = None
     ) -> T:
-        """`attempt` must be safe to repeat, and catch the errors that are answers to it."""
-        patience = self._patience if patience is None else patience
-        deadline = time.monotonic() + patience.total_seconds()
+        """`attempt` must be safe to repeat, and catch the errors that are answers to it.
+
+        One that Service Bus throttles has had no effect, so it is repeated whatever the `patience`.
+        """
+        began = time.monotonic()
         wait, refused_before = FIRST_WAIT_SECONDS, False
         while True:
             try:
@@ -53,9 +57,12 @@ class Caller:
                     return await attempt()
             except TROUBLE as error:
                 failure = self._explain(store, error)
+                is_throttled = isinstance(error, bus.ServiceBusServerBusyError)
+            limit = self._patience if is_throttled or patience is None else patience
+            is_late = time.monotonic() - began >= limit.total_seconds()
             # A connection that breaks while signing in looks like a refusal, but only once.
             is_refusal = not isinstance(failure, Outage)
-            if (is_refusal and refused_before) or (not is_refusal and time.monotonic() >= deadline):
+            if (is_refusal and refused_before) or (not is_refusal and is_late):
                 raise failure
             refused_before = is_refusal
             self._note_retry(failure)
@@ -71,10 +78,11 @@ class Caller:
     def _explain(self, store: str, error: Exception) -> Failure:
         status = (error.status_code or 0) if isinstance(error, HttpResponseError) else 0
         cause = _cause(error, status)
+        is_behind = status == 404 and getattr(error, "sub_status", None) == REPLICA_IS_BEHIND
+        if status in PASSING_STATUSES or status >= 500 or is_behind:
+            return Outage(f"{self.service} is busy or unwell ({cause}).")
         if status == 404 or isinstance(error, bus.MessagingEntityNotFoundError):
             return self.missing(store)
-        if status in PASSING_STATUSES or status >= 500:
-            return Outage(f"{self.service} is busy or unwell ({cause}).")
         if status in (401, 403) or isinstance(
             error,
             ClientAuthenticationError

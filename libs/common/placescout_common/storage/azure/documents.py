@@ -15,7 +15,7 @@ from azure.cosmos.exceptions import (
 
 from placescout_common.errors import BadInput, Outage
 from placescout_common.storage.azure import items, queries
-from placescout_common.storage.azure.calls import Caller, all_of
+from placescout_common.storage.azure.calls import REPLICA_IS_BEHIND, Caller, all_of
 from placescout_common.storage.azure.indexing import CHANGED_AT, TOMBSTONE, indexing_policy
 from placescout_common.storage.azure.items import Item, Version
 from placescout_common.storage.ports import Change, Container, Document, Filter, Stored, Write
@@ -25,7 +25,8 @@ MOST_POINT_READS = 2
 """For more ids, one query is cheaper."""
 ITEMS_A_REPLY = 1000
 CONTAINER_IS_GONE = 1003
-"""The substatus of a 404 that is not about the item."""
+NOT_ABOUT_THE_ITEM = (CONTAINER_IS_GONE, REPLICA_IS_BEHIND)
+"""Substatuses of a 404."""
 
 
 class CosmosDocuments:
@@ -146,7 +147,7 @@ class CosmosDocuments:
         except (CosmosResourceExistsError, CosmosAccessConditionFailedError):
             return None
         except CosmosResourceNotFoundError as error:
-            if base is None or error.sub_status == CONTAINER_IS_GONE:
+            if base is None or error.sub_status in NOT_ABOUT_THE_ITEM:
                 raise
             return None
         return str(reply.get_response_headers()["etag"])
@@ -168,7 +169,7 @@ class CosmosDocuments:
             try:
                 return await self._items.read_item(key, partition_key=key)
             except CosmosResourceNotFoundError as error:
-                if error.sub_status == CONTAINER_IS_GONE:
+                if error.sub_status in NOT_ABOUT_THE_ITEM:
                     raise
                 return None
 

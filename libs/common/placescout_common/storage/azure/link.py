@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Generic, TypeVar
 
 from azure.servicebus.aio import ServiceBusReceiver, ServiceBusSender
+from azure.servicebus.exceptions import ServiceBusServerBusyError
 
 from placescout_common.errors import Failure
 from placescout_common.storage.ports import LockLost
@@ -32,6 +33,7 @@ class Link(Generic[H]):
         async with self._turn:
             if self._idle:
                 self._idle.cancel()
+            is_open = self.handler is not None
             try:
                 async with asyncio.timeout(ANSWER_SECONDS):
                     if self.handler is None:
@@ -40,6 +42,10 @@ class Link(Generic[H]):
                     yield self.handler
             except (LockLost, Failure):
                 raise
+            except ServiceBusServerBusyError:
+                if not is_open:
+                    self._disconnect()
+                raise  # An open connection is sound, and holds the locks of other messages.
             except Exception:
                 self._disconnect()
                 raise

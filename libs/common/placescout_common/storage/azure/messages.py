@@ -48,6 +48,11 @@ def lock_left(message: ServiceBusReceivedMessage) -> timedelta:
     return max(until - datetime.now(UTC), timedelta()) if until else timedelta()
 
 
+def has_expired(message: ServiceBusReceivedMessage) -> bool:
+    """A peek shows such a message until Service Bus clears it away, but no receiver gets it."""
+    return message.expires_at_utc is not None and message.expires_at_utc < datetime.now(UTC)
+
+
 def _id(message: ServiceBusReceivedMessage) -> str:
     return _property(message, ORIGIN) or str(message.sequence_number)
 

@@ -1,7 +1,7 @@
 """A Service Bus queue. It needs the rights to send and to receive, and none to manage."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -108,12 +108,7 @@ class ServiceBusQueue:
         )
 
     async def dead_letters(self) -> list[DeadLetter]:
-        letters: list[DeadLetter] = []
-        first = 1
-        while page := await self._peek(self._dead, first, PEEK_BATCH):
-            letters += map(messages.to_dead_letter, page)
-            first = _after(page)
-        return letters
+        return [messages.to_dead_letter(message) async for message in self._browse(self._dead)]
 
     async def requeue(self, ids: Sequence[str]) -> None:
         wanted = set(ids).intersection(letter.id for letter in await self.dead_letters())
@@ -167,17 +162,27 @@ class ServiceBusQueue:
             )
 
     async def is_empty(self) -> bool:
-        return not await self._peek(self._looking, 1, 1)
+        async for message in self._browse(self._looking, at_first=1):
+            if not messages.has_expired(message):
+                return False
+        return True
 
     async def depth(self) -> int:
-        depth, first = 0, 1
-        while page := await self._peek(self._looking, first, PEEK_BATCH):
-            depth, first = depth + len(page), _after(page)
-        return depth
+        return sum([not messages.has_expired(each) async for each in self._browse(self._looking)])
 
     @property
     def _looking(self) -> Link[ServiceBusReceiver]:
         return self._receiver if self._receiver.handler else self._peeker
+
+    async def _browse(
+        self, link: Link[ServiceBusReceiver], at_first: int = PEEK_BATCH
+    ) -> AsyncIterator[Received]:
+        """Only an empty page is the end, as a page can be short."""
+        first, limit = 1, at_first
+        while page := await self._peek(link, first, limit):
+            for message in page:
+                yield message
+            first, limit = (page[-1].sequence_number or 0) + 1, PEEK_BATCH
 
     async def _peek(self, link: Link[ServiceBusReceiver], first: int, limit: int) -> list[Received]:
         async def attempt() -> list[Received]:
@@ -222,7 +227,3 @@ class ServiceBusQueue:
                     raise LockLost(delivery.id) from None
 
         await self._call(self._store, attempt, ONCE)
-
-
-def _after(page: list[Received]) -> int:
-    return (page[-1].sequence_number or 0) + 1
