@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
+from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
@@ -24,6 +25,12 @@ def dollars(amount: float) -> str:
 
 def counted(counts: Iterable[tuple[int, str]], nothing: str = "none") -> str:
     return ", ".join(f"{number:,} {label}" for number, label in counts if number) or nothing
+
+
+def refresh_interval(days: float, wished: timedelta) -> str:
+    wished_days = round(wished / timedelta(days=1), 2)
+    why = f" (not {wished_days:g}, to fit the budget and quota)" if days > wished_days else ""
+    return f"every {round(days, 1) if why else days:g} days{why}"
 
 
 @asynccontextmanager

@@ -1,10 +1,11 @@
 """`placescout estimate`: a free survey, and what buying its result would take."""
 
 import asyncio
+from datetime import datetime, timedelta
 
 from placescout.commands.crawl import status_of, tick_in_turn
 from placescout.crawling import open_crawler, wish_of
-from placescout.display import dollars, print_rows
+from placescout.display import dollars, print_rows, refresh_interval
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
@@ -12,6 +13,7 @@ from placescout_common.errors import Paused
 from placescout_crawler import estimate as calculation
 from placescout_crawler.definition import Definition
 from placescout_crawler.estimate import Cost, Estimate
+from placescout_crawler.freshness import Pace
 from placescout_crawler.osm.crawler import OsmCrawler
 from placescout_crawler.osm.source import read_shops, source_for
 
@@ -46,7 +48,7 @@ def estimate(settings: Settings, *, as_json: bool) -> None:
         if as_json:
             print(result.model_dump_json())
         else:
-            _print(result, ", ".join(definition.queries))
+            _print(result, ", ".join(definition.queries), crawler.pace, crawler.clock())
         if report.problem:
             raise report.problem
 
@@ -71,26 +73,32 @@ async def _estimate_osm(crawler: OsmCrawler, definition: Definition, *, as_json:
     )
 
 
-def _print(result: Estimate, queries: str) -> None:
+def _print(result: Estimate, queries: str, pace: Pace, now: datetime) -> None:
     so_far = "" if result.survey_complete else " so far; the survey is not finished"
+    takes = _duration(result.days_to_finish, now)
+    refresh = refresh_interval(result.refresh_days, pace.refresh_interval)
+    photos = _within_budget(result.photos, result.photos_this_month, "of them")
     print_rows(
         [
             ("Region", result.region),
             ("Shops", f"up to {result.shops:,} for {queries}{so_far}"),
             ("To buy", f"{result.shops_to_buy:,} shops in about {result.now.calls:,} pages"),
-            ("Takes", f"about {result.requests:,} requests, {_duration(result.days_to_finish)}"),
-            ("Now", _cost(result.now)),
-            (
-                "Each month",
-                f"{_cost(result.each_month)}, with a refresh every {result.refresh_days:g} days",
-            ),
-            ("Photos", f"up to {result.photos.calls:,}: {_cost(result.photos)}"),
-            (
-                "Budget",
-                f"{dollars(result.budget_dollars)} a month, which is never passed; "
-                f"it leaves room for {result.photos_this_month:,} photos this month",
-            ),
+            ("Takes", f"about {result.requests:,} requests, {takes}"),
+            ("Now", _within_budget(result.now, result.pages_this_month, "pages")),
+            ("Each month", f"{_cost(result.each_month)}, with a refresh {refresh}"),
+            ("Photos", f"up to {result.photos.calls:,}: {photos}"),
+            ("Budget", f"{dollars(result.budget_dollars)} a month, which is never passed"),
         ]
+    )
+
+
+def _within_budget(cost: Cost, this_month: int, what: str) -> str:
+    """A price that the budget rules out must not read like a bill."""
+    if this_month >= cost.calls:
+        return _cost(cost)
+    return (
+        f"the budget covers {this_month:,} {what} this month, and the rest wait; "
+        f"all at once would be {_cost(cost)}"
     )
 
 
@@ -101,10 +109,10 @@ def _cost(cost: Cost) -> str:
     )
 
 
-def _duration(days: float | None) -> str:
+def _duration(days: float | None, now: datetime) -> str:
     if days is None:
         return "but the budget allows none"
     if days >= 1:
-        return f"over {days:,.0f} days"
+        return f"over {days:,.0f} days, until {now + timedelta(days):%Y-%m-%d}"
     minutes = days * 24 * 60
     return "under a minute" if minutes < 1 else f"{minutes:,.0f} minutes"

@@ -2,18 +2,19 @@
 
 import asyncio
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from placescout.commands.crawl import osm_rows
-from placescout.crawling import read_status
-from placescout.display import counted, dollars, print_rows
+from placescout.crawling import pace_of, read_status
+from placescout.display import counted, dollars, print_rows, refresh_interval
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import location, wire
 from placescout_common.clock import system_clock
 from placescout_common.sources import LIST
+from placescout_crawler.month import MonthStatus, month_status
 from placescout_crawler.sighting import Standing
-from placescout_crawler.status import DirectoryStatus, MonthStatus, month_status
+from placescout_crawler.status import DirectoryStatus, Photos
 
 
 def status(settings: Settings, *, as_json: bool) -> None:
@@ -31,25 +32,27 @@ def status(settings: Settings, *, as_json: bool) -> None:
         if as_json:
             print(state.model_dump_json())
         else:
-            _print_directory(state, system_clock())
+            _print_directory(state, pace_of(settings).refresh_interval, system_clock())
 
     run_command(settings, command)
 
 
-def _print_directory(state: DirectoryStatus, now: datetime) -> None:
+def _print_directory(state: DirectoryStatus, wished: timedelta, now: datetime) -> None:
     shops = counted((n, name.replace("_", " ")) for name, n in state.places.items())
     listed = f"; {state.listed_shops:,} are from lists" if state.listed_shops else ""
     print_rows([("Directory", state.title), ("Shops", shops + listed)])
     if state.source != LIST:
-        print_rows(osm_rows(state) if state.osm else _google_rows(state, now))
+        print_rows(osm_rows(state) if state.osm else _google_rows(state, wished, now))
+    print_rows(_photo_rows(state.photos))
+    if state.source != LIST:
         last_tick = f"{_age(state.last_tick, now)}. {state.last_problem or ''}"
         print_rows([("Last tick", last_tick.strip())])
     _print_month(state.spending)
-    print_rows(("Note", gap) for gap in state.gaps)
+    print_rows(("Note", note) for note in state.notes)
 
 
-def _google_rows(state: DirectoryStatus, now: datetime) -> list[tuple[str, str]]:
-    cells, photos = state.cells, state.photos
+def _google_rows(state: DirectoryStatus, wished: timedelta, now: datetime) -> list[tuple[str, str]]:
+    cells, refresh = state.cells, refresh_interval(state.refresh_days, wished)
     ids = (
         (state.ids[Standing.WANTED], "seen but not yet bought"),
         (state.ids[Standing.MISSING], "missing from surveys"),
@@ -65,13 +68,18 @@ def _google_rows(state: DirectoryStatus, now: datetime) -> list[tuple[str, str]]
             f"{cells.done:,} done, {cells.pending:,} pending, {cells.overflowed:,} overflowed",
         ),
         ("Surveys", f"every {state.survey_hours:g} hours; the oldest: {surveyed}"),
-        ("Refreshes", f"every {state.refresh_days:g} days; the oldest: {fetched}"),
-        (
-            "Photos",
-            f"{photos.queued:,} queued, {photos.waiting:,} waiting, "
-            f"{photos.dead_letters:,} dead letters",
-        ),
+        ("Refreshes", f"{refresh}; the oldest: {fetched}"),
     ]
+
+
+def _photo_rows(photos: Photos) -> list[tuple[str, str]]:
+    free = f" ({photos.queued_from_sites:,} from shops' sites)" if photos.queued_from_sites else ""
+    counts = (
+        (photos.queued, f"queued for `classify` or `run`{free}"),
+        (photos.waiting, "waiting"),
+        (photos.dead_letters, "dead letters"),
+    )
+    return [("Photos", text)] if (text := counted(counts, "")) else []
 
 
 def _print_month(month: MonthStatus) -> None:

@@ -21,6 +21,7 @@ from placescout_api.routes import (
     search,
     statistics,
 )
+from placescout_api.site.errors import refuse
 from placescout_api.site.mounting import mount_site
 
 
@@ -41,6 +42,6 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(prompts.public)
     app.include_router(prompts.router)
     app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=1)
-    app.add_middleware(Guard, context=context)
+    app.add_middleware(Guard, context=context, refuse=refuse)
     mount_site(app)
     return app

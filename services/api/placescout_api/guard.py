@@ -1,10 +1,10 @@
 """What every request passes before a route reads it, and every reply on its way out."""
 
 import time
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from fastapi import HTTPException, Request
-from fastapi.responses import JSONResponse
+from fastapi import HTTPException, Request, Response
 from prometheus_client import Counter, Histogram
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -21,8 +21,10 @@ DURATION = Histogram("api_request_seconds", "Time until a reply begins")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, context: Context) -> None:
-        self._app, self._context = app, context
+    def __init__(
+        self, app: ASGIApp, context: Context, refuse: Callable[[Request, HTTPException], Response]
+    ) -> None:
+        self._app, self._context, self._refuse = app, context, refuse
         headers = {
             "Content-Security-Policy": _policy(context.options.tile_url),
             "X-Content-Type-Options": "nosniff",
@@ -44,8 +46,8 @@ class Guard:
             await send(message)
 
         app = self._app
-        if scope["type"] == "http" and (error := self._objection(Request(scope))):
-            app = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+        if scope["type"] == "http" and (error := self._objection(request := Request(scope))):
+            app = self._refuse(request, error)
         await app(scope, receive, send_with_headers)
 
     def _missing_from(self, headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:

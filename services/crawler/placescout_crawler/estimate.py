@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime, timedelta
+from typing import Any
 
 from placescout_common.budget import Spending
 from placescout_common.google.photos import MAX_PER_REPLY
@@ -9,14 +10,18 @@ from placescout_common.google.prices import PAGE_SIZE, PHOTO
 from placescout_common.storage.table import Model
 from placescout_crawler.definition import Definition
 from placescout_crawler.freshness import (
+    DAY,
     LONGEST_MONTH,
     REQUESTS_PER_PACKED_PAGE,
     Pace,
     schedule,
 )
+from placescout_crawler.month import affordable, month_begins
 from placescout_crawler.progress import Progress, Size
 from placescout_crawler.region import Region
-from placescout_crawler.status import affordable
+
+MOST_MONTHS = 12_000
+"""Within the years that a date can have."""
 
 
 class Cost(Model):
@@ -35,6 +40,8 @@ class Estimate(Model):
     shops: int
     """At most: some ids in cells on the border turn out to lie outside."""
     shops_to_buy: int
+    pages_this_month: int
+    """Of `now`, as many as the budget allows."""
     requests: int
     days_to_finish: float | None
     """None if the budget allows no page at all."""
@@ -74,20 +81,20 @@ def estimate(
     beyond_this_month = pages - Spending(spending.budget, spending.calls).allowance(page)
     if beyond_this_month > 0:
         monthly = fresh_month.allowance(page)
-        months = math.ceil(beyond_this_month / monthly) if monthly else math.inf
-        days = max(days, months * LONGEST_MONTH.days)
+        if monthly:
+            months = min(math.ceil(beyond_this_month / monthly), MOST_MONTHS)
+            days = max(days, (month_begins(now, months) - now) / DAY)
+        else:
+            days = math.inf
 
     photos = unbought * min(pace.photos_per_shop, MAX_PER_REPLY)
     after_shops = affordable(spending, plan.calls_ahead(progress.size, now))
-    latitude, longitude = region.inner_point
     return Estimate(
-        square_kilometres=round(region.square_kilometres, 2),
-        latitude=round(latitude, 4),
-        longitude=round(longitude, 4),
-        region=str(region),
+        **_whereabouts(region),
         survey_complete=survey_complete,
         shops=finished.shops,
         shops_to_buy=unbought,
+        pages_this_month=pages - max(0, beyond_this_month),
         requests=requests,
         days_to_finish=round(days, 5) if math.isfinite(days) else None,
         now=_cost(spending, {page.name: pages}),
@@ -102,15 +109,13 @@ def estimate(
 
 def free_estimate(region: Region, shops: int, spending: Spending) -> Estimate:
     """For OpenStreetMap, whose shops are already in hand once they have been counted."""
-    nothing, (latitude, longitude) = _cost(spending, {}), region.inner_point
+    nothing = _cost(spending, {})
     return Estimate(
-        square_kilometres=round(region.square_kilometres, 2),
-        latitude=round(latitude, 4),
-        longitude=round(longitude, 4),
-        region=str(region),
+        **_whereabouts(region),
         survey_complete=True,
         shops=shops,
         shops_to_buy=0,
+        pages_this_month=0,
         requests=0,
         days_to_finish=0,
         now=nothing,
@@ -121,6 +126,16 @@ def free_estimate(region: Region, shops: int, spending: Spending) -> Estimate:
         survey_hours=24,
         refresh_days=1,
     )
+
+
+def _whereabouts(region: Region) -> dict[str, Any]:
+    latitude, longitude = region.inner_point
+    return {
+        "square_kilometres": round(region.square_kilometres, 2),
+        "latitude": round(latitude, 4),
+        "longitude": round(longitude, 4),
+        "region": str(region),
+    }
 
 
 def _cost(before: Spending, calls: dict[str, int]) -> Cost:

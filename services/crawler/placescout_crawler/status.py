@@ -1,46 +1,37 @@
-"""Gathers the state of a directory and of the month's spending. It asks Google nothing."""
+"""Gathers the state of a directory. It asks Google nothing."""
 
-from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from pydantic import computed_field
 
 from placescout_common.budget import Spending
-from placescout_common.clock import Timestamp
+from placescout_common.clock import NEVER, Timestamp
 from placescout_common.directory import Directory
-from placescout_common.google.prices import PHOTO, SKUS
+from placescout_common.google.prices import PAGE_SIZE, PHOTO
 from placescout_common.ledger import Ledger
-from placescout_common.place import Status
+from placescout_common.pages import PAGES
+from placescout_common.place import PhotoState, Status
 from placescout_common.sources import LIST, OSM
 from placescout_common.storage.table import Model, where
 from placescout_crawler.definition import Definition
-from placescout_crawler.freshness import Pace, schedule
+from placescout_crawler.freshness import (
+    KEPT_FOR_NEW_SHOPS,
+    LONGEST_MONTH,
+    PACKED,
+    Pace,
+    Schedule,
+    schedule,
+)
+from placescout_crawler.gaps import SENTENCES, Gap
 from placescout_crawler.grid import BoundaryBox, CellStatus
-from placescout_crawler.photo_release import count_queued, count_waiting
-from placescout_crawler.progress import Progress
+from placescout_crawler.month import MonthStatus, Wait, Work, month_begins, month_status
+from placescout_crawler.photo_release import QUEUED_AT, TAKEN, count_queued, count_waiting
+from placescout_crawler.progress import Progress, Size
 from placescout_crawler.records import Records, in_standing, in_status
 from placescout_crawler.sighting import Standing
 
 OVERFLOWS_SHOWN = 20
 TENDED = (Standing.STORED, Standing.MISSING, Standing.WANTED)
-
-
-class SkuUse(Model):
-    calls: int
-    free_calls: int | None
-    """None where every call is free."""
-    list_dollars: float
-    billed_dollars: float
-
-
-class MonthStatus(Model):
-    month: str
-    paused: bool
-    budget_dollars: float
-    billed_dollars: float
-    list_dollars: float
-    projected_dollars: float
-    skus: dict[str, SkuUse]
 
 
 class Cells(Model):
@@ -53,6 +44,8 @@ class Cells(Model):
 class Photos(Model):
     waiting: int
     queued: int
+    queued_from_sites: int = 0
+    """Those of `queued` that come from shops' own sites, and cost nothing."""
     dead_letters: int
 
 
@@ -88,6 +81,7 @@ class DirectoryStatus(Model):
     last_tick: Timestamp | None
     last_problem: str | None
     spending: MonthStatus
+    waits: list[Wait] = []
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -96,45 +90,40 @@ class DirectoryStatus(Model):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
-    def gaps(self) -> list[str]:
+    def gap_counts(self) -> dict[Gap, int]:
         """Every known reason for which shops may be missing or out of date."""
-        cells, boxes = self.cells, self.cells.overflow_boxes
-        near = f"{boxes[0].min_lat:.5f},{boxes[0].min_lon:.5f}" if boxes else ""
         counts = {
-            "cells are not surveyed yet.": cells.pending,
-            "cells overflow: they hold more shops than Google lists, and cannot be split further, "
-            f"so shops may be missing (one is at {near}).": cells.overflowed,
-            "ids have been seen but not yet bought.": self.ids[Standing.WANTED],
-            "places came in a form that cannot be read.": self.ids[Standing.UNREADABLE],
-            "shops are left from an earlier region or query, and are not refreshed.": (
-                self.left_over
-            ),
+            Gap.UNSURVEYED: self.cells.pending,
+            Gap.OVERFLOW: self.cells.overflowed,
+            Gap.UNBOUGHT: self.ids[Standing.WANTED],
+            Gap.UNREADABLE: self.ids[Standing.UNREADABLE],
+            Gap.LEFT_OVER: self.left_over,
         }
         if osm := self.osm:
-            counts[
-                "shops vanished from OpenStreetMap at once, so none is closed. "
-                "If they are really gone, `crawl --replace` closes them."
-            ] = self.vanished_shops
-            counts["shops lie beyond the extract, and are neither refreshed nor closed."] = (
-                osm.unconfirmed
-            )
             is_empty = self.oldest_survey is not None and self.shops == self.listed_shops
+            counts[Gap.VANISHED_FROM_MAP] = self.vanished_shops
+            counts[Gap.BEYOND_EXTRACT] = osm.unconfirmed
+            counts[Gap.OLDER_DATA] = int(bool(osm.ignored_data_of and osm.data_of))
+            counts[Gap.NOTHING_TAGGED] = int(is_empty)
         else:
-            counts["shops vanished from search at once; refreshes and merges are on hold."] = (
-                self.vanished_shops
-            )
-            is_empty = self.source != LIST and not cells.pending and not any(self.ids.values())
-        gaps = [f"{count:,} {what}" for what, count in counts.items() if count]
-        if osm and osm.ignored_data_of and osm.data_of:
-            gaps.append(
-                f"The last data read is of {osm.ignored_data_of:%Y-%m-%d %H:%M}, older than the "
-                f"directory ({osm.data_of:%Y-%m-%d %H:%M}), so it changed and closed nothing. "
-                "`crawl --replace` takes it all the same."
-            )
-        if is_empty:
-            what = "tags" if osm else "query"
-            gaps.append(f"Nothing was found. Check the {what}, and that longitudes come first.")
-        return gaps
+            is_empty = self.source != LIST and not self.cells.pending and not any(self.ids.values())
+            counts[Gap.VANISHED_FROM_SEARCH] = self.vanished_shops
+            counts[Gap.NOTHING_FOUND] = int(is_empty)
+        return {gap: count for gap, count in counts.items() if count}
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def gaps(self) -> list[str]:
+        boxes = self.cells.overflow_boxes
+        near = f"{boxes[0].min_lat:.5f},{boxes[0].min_lon:.5f}" if boxes else ""
+        return [
+            SENTENCES[gap].format(n=f"{count:,}", near=near, osm=self.osm)
+            for gap, count in self.gap_counts.items()
+        ]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.gaps, *map(str, self.waits)]
 
     @property
     def title(self) -> str:
@@ -144,41 +133,13 @@ class DirectoryStatus(Model):
         return f"{', '.join(self.queries)} in {where}, from {self.source}"
 
 
-def affordable(spending: Spending, calls: Mapping[str, int]) -> Spending:
-    """The month after as many of these calls, in their order, as the budget allows."""
-    for name, number in calls.items():
-        spending = spending.plus({name: min(number, spending.allowance(SKUS[name]))})
-    return spending
-
-
-async def month_status(ledger: Ledger, calls_ahead: Mapping[str, int]) -> MonthStatus:
-    spending = await ledger.spending()
-    return MonthStatus(
-        month=ledger.month,
-        paused=spending.paused,
-        budget_dollars=float(spending.budget.dollars),
-        billed_dollars=spending.billed_dollars,
-        list_dollars=spending.list_dollars,
-        projected_dollars=affordable(spending, calls_ahead).billed_dollars,
-        skus={
-            name: SkuUse(
-                calls=calls,
-                free_calls=spending.free_calls(sku) if sku.mills else None,
-                list_dollars=calls * sku.mills / 1000,
-                billed_dollars=spending.billed_mills(sku) / 1000,
-            )
-            for name, sku in SKUS.items()
-            if (calls := spending.calls.get(name))
-        },
-    )
-
-
 async def directory_status(
     records: Records, definition: Definition | None, ledger: Ledger, pace: Pace, now: datetime
 ) -> DirectoryStatus:
     """With no definition, of a store that holds only the operator's lists."""
     directory, progress = records.directory, await records.progress()
     shown = where("excluded", "=", False)
+    to_buy, from_sites = await count_queued(directory), await _count_site_photos(directory)
     status = DirectoryStatus(
         source=definition.source if definition else LIST,
         region=str(await records.region(definition)) if definition else "",
@@ -190,7 +151,8 @@ async def directory_status(
         ids={s: await records.sightings.count(in_standing(s)) for s in Standing},
         photos=Photos(
             waiting=await count_waiting(directory),
-            queued=await count_queued(directory),
+            queued=to_buy + from_sites,
+            queued_from_sites=from_sites,
             dead_letters=len(await directory.photo_queue.dead_letters()),
         ),
         oldest_survey=await records.oldest_survey(),
@@ -213,8 +175,13 @@ async def directory_status(
             photos.waiting + pace.photos_per_shop * size.unbought,
             pace.photos_per_shop * (size.shops + size.unbought),
         )
-        ahead = plan.calls_ahead(size, now) | {PHOTO.name: photos.queued + photos_ahead}
+        ahead = plan.calls_ahead(size, now) | {PHOTO.name: to_buy + photos_ahead}
         status.spending = await month_status(ledger, ahead)
+        has_appetite = await directory.places.first(
+            where(TAKEN, "<", pace.photos_per_shop), order_by=TAKEN
+        )
+        spending = await ledger.spending()
+        status.waits = _waits(status, plan, spending, size, now, wants_photos=bool(has_appetite))
         status.survey_hours = round(plan.survey_interval / timedelta(hours=1), 2)
         status.refresh_days = round(plan.refresh_interval / timedelta(days=1), 2)
         tended = sum(status.ids[standing] for standing in TENDED)
@@ -222,6 +189,53 @@ async def directory_status(
             status.listed_shops = await _count_listed(directory)
         status.left_over = max(0, status.shops - status.listed_shops - tended)
     return status
+
+
+def _waits(
+    status: DirectoryStatus,
+    plan: Schedule,
+    spending: Spending,
+    size: Size,
+    now: datetime,
+    *,
+    wants_photos: bool,
+) -> list[Wait]:
+    if spending.paused:
+        return []
+    page, fresh, photos = plan.skus.page, Spending(spending.budget), status.photos
+    pages_left, monthly_pages = spending.allowance(page), fresh.allowance(page)
+    shops = monthly_pages * PAGE_SIZE / PACKED
+    monthly: dict[Work, float] = {}
+    if status.ids[Standing.WANTED] and not pages_left:
+        monthly["shops"] = shops
+    is_due = status.oldest_fetch and status.oldest_fetch + plan.refresh_interval < now
+    if is_due and pages_left <= KEPT_FOR_NEW_SHOPS * monthly_pages:
+        monthly["refreshes"] = shops * (1 - KEPT_FOR_NEW_SHOPS)
+    photos_left = spending.plus(plan.calls_ahead(size, now)).allowance(PHOTO)
+    if wants_photos and photos_left <= photos.queued - photos.queued_from_sites:
+        monthly["photos"] = fresh.plus(plan.upkeep(size, LONGEST_MONTH)).allowance(PHOTO)
+    return [
+        Wait(what=what, until=month_begins(now, 1) if n else None, each_month=_roughly(n))
+        for what, n in monthly.items()
+    ]
+
+
+def _roughly(number: float) -> int:
+    return int(float(f"{number:.2g}"))
+
+
+async def _count_site_photos(directory: Directory) -> int:
+    """No index counts them, so the shops that are not complete are read."""
+    if not await (await directory.backend.documents(PAGES)).page((), None, None, 1):
+        return 0
+    count = 0
+    async for page in directory.places.raw_pages(where(QUEUED_AT, ">", NEVER), order_by=QUEUED_AT):
+        count += sum(
+            photo["state"] == PhotoState.QUEUED and "sourceUrl" in photo
+            for place, _ in page
+            for photo in place["photos"]
+        )
+    return count
 
 
 async def _add_osm(

@@ -68,7 +68,7 @@ async def test_another_site_cannot_use_the_session(api, operate, headers):
 
 async def test_crawl_now_is_pending_until_a_crawler_has_done_it(api, crawled, operate):
     page = await operate("/admin")
-    assert "16 cells are not surveyed yet." in page.texts(".notice li")
+    assert "Cells that are not surveyed yet: 16." in page.texts(".notice li")
     page = await page.press("Crawl now")
     assert page.text("button[disabled]") == "Crawl requested"
     assert "placescout run" in page.text("[role=status]")
@@ -114,3 +114,20 @@ async def test_an_outage_of_the_store_is_a_message(api, operate):
 
     api.context.operations = dataclasses.replace(api.context.operations, status=fail)
     assert (await operate("/admin", 503)).text(".notice") == "The store does not answer."
+
+
+async def test_the_guards_refusals_reach_a_browser_as_pages(api, visit):
+    home = await visit("/?lang=de")
+    page = await home.load(home.http, "POST", f"{api.url}/admin/sign-in", 413, data=b"x" * 20_000)
+    assert (page.text("h1"), page.response.headers["Cache-Control"]) == (
+        "Diese Datei ist zu groß",
+        "no-store",
+    )
+    misdirected = await api.request("GET", "/", headers={"Host": "other.example"})
+    assert (misdirected.status, misdirected.content_type) == (421, "text/plain")
+    assert (await api.request("POST", "/api/admin/crawl", data="x")).content_type.endswith("json")
+
+
+async def test_gaps_are_told_in_the_operators_language(crawled, operate):
+    page = await operate("/admin?lang=de")
+    assert page.texts(".notice li") == ["Noch nicht abgesuchte Zellen: 16."]

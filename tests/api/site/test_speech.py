@@ -10,6 +10,7 @@ from placescout_api.site.speech import Speech, choose_language, texts_of
 from placescout_catalog.selection import Payment, Selection, Sort
 from placescout_common.place import EventKind, Status
 from placescout_common.sources import CREDITS
+from placescout_crawler.gaps import Gap
 
 
 def test_both_languages_have_every_text_with_the_same_placeholders():
@@ -32,6 +33,7 @@ def test_every_text_that_is_asked_for_exists():
         "status": Status,
         "event": EventKind,
         "source": CREDITS,
+        "gap": Gap,
     }
     asked |= {f"{group}.{value}" for group, values in groups.items() for value in values}
     known = {re.sub(r"\.(one|other)$", "", key) for key in texts_of("en")}

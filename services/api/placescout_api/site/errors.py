@@ -6,10 +6,10 @@ from typing import Any, cast
 import structlog
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Receive, Scope, Send
 
-from placescout_api.access import refusal
+from placescout_api.access import SAFE_METHODS
 from placescout_api.guard import SIGN_IN
 from placescout_api.site.visit import Visit, see
 from placescout_common.errors import BadInput, Failure
@@ -19,18 +19,14 @@ Handler = Callable[[Request, Any], Awaitable[Response]]
 log = structlog.get_logger()
 
 
-class BackToSignIn:
-    """For a form that is sent after its session has ended, which the guard would answer in JSON."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app, path = self._app, scope.get("path", "")
-        if scope.get("method") == "POST" and path.startswith("/admin/") and path != SIGN_IN:
-            error = refusal(scope["app"].state.context, Request(scope))
-            app = see(SIGN_IN) if error and error.status_code == 401 else app
-        await app(scope, receive, send)
+def refuse(request: Request, error: HTTPException) -> Response:
+    """For the guard, which stands in front of the app's error handlers."""
+    if _is_for_api(request):
+        return JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+    if error.status_code == 421:
+        # A page would tell the site's title to whoever has pointed that name here.
+        return PlainTextResponse(error.detail, 421)
+    return error_page(request, error)
 
 
 def show_errors(app: FastAPI) -> None:
@@ -40,11 +36,16 @@ def show_errors(app: FastAPI) -> None:
 
 def _page_or(as_json: Handler) -> Handler:
     async def handle(request: Request, error: Exception) -> Response:
-        if request.scope["path"].split("/")[1:2] == ["api"]:
+        if _is_for_api(request):
             return await as_json(request, error)
         return error_page(request, error)
 
     return handle
+
+
+def _is_for_api(request: Request) -> bool:
+    path: str = request.scope["path"]
+    return path.split("/")[1:2] == ["api"]
 
 
 def error_page(request: Request, error: Exception) -> Response:
@@ -57,6 +58,8 @@ def error_page(request: Request, error: Exception) -> Response:
     elif isinstance(error, Failure):
         log.warning("site.unavailable", path=request.url.path, cause=str(error))
         status, cause = 503, str(error) if visit.is_operator else None
+    if status == 401 and request.method not in SAFE_METHODS:
+        return see(SIGN_IN)
     if status == 401 or (status == 403 and visit.context.options.admin_token is None):
         response = visit.page("admin/sign_in.html", status, is_wrong=False)
     else:

@@ -3,7 +3,7 @@
 from fastapi import FastAPI
 
 from placescout_api.site.assets import mount_assets
-from placescout_api.site.errors import BackToSignIn, show_errors
+from placescout_api.site.errors import show_errors
 from placescout_api.site.pages import (
     addresses,
     admin,
@@ -21,7 +21,7 @@ from placescout_api.site.pages import (
 
 
 def mount_site(app: FastAPI) -> None:
-    """Call it last, as it goes in front of the app's error handlers and middleware."""
+    """Call it last, as it goes in front of the app's error handlers."""
     for page in (
         places,
         search,
@@ -39,4 +39,3 @@ def mount_site(app: FastAPI) -> None:
         app.include_router(page.router, include_in_schema=False)
     mount_assets(app)
     show_errors(app)
-    app.add_middleware(BackToSignIn)

@@ -29,13 +29,16 @@ async def show_list(visit: Visiting) -> Response:
     find = partial(visit.context.readers.ask, find_places, selection, visit.now, CARDS)
     page = await page_or_first(find, visit.params, refused)
     choices = await visit.context.choices()
+    currency = selection.currency or choices.prices.currency
     return visit.page(
         "list.html",
         status_of(refused),
         refused=refused,
-        filters=Filters(selection, visit.say, choices.prices.currency),
+        filters=Filters(selection, visit.say, currency),
         choices=choices,
-        bands=prices.bands(choices.prices, visit.say),
+        bands=prices.bands(choices.prices, visit.say)
+        if currency == choices.prices.currency
+        else [],
         page=page,
         shops=[Shop(hit, selection.moment(visit.now), visit.say) for hit in page.hits],
     )
