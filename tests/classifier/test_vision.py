@@ -73,6 +73,14 @@ async def test_a_picture_of_any_shape_is_sent_in_a_size_that_azure_takes(vision,
     assert vision.replies == {200: 1}
 
 
+async def test_a_picture_that_azure_will_not_look_at_stops_no_other(vision, start):
+    model, answers = await start(), iter([None, {"food": 1}])
+    vision.tags_of = lambda _: next(answers)
+    with pytest.raises(PictureRefused):
+        await model.weigh(BLANK)
+    assert any(await model.weigh(BLANK))
+
+
 async def test_retry_after_is_waited_out_and_not_counted_as_a_call(kitchen, vision, start):
     vision.per_minute, began = 1, kitchen.rig.clock()
     model = await start(limit=3)

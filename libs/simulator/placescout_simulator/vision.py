@@ -43,7 +43,7 @@ class VisionSimulator(Server):
         self,
         key: str = DEFAULT_KEY,
         *,
-        tags_of: Callable[["Image"], Mapping[str, float]] = made_up_tags,
+        tags_of: Callable[["Image"], Mapping[str, float] | None] = made_up_tags,
         per_minute: int | None = None,
         quota: int | None = None,
         clock: Callable[[], datetime] | None = None,
@@ -109,7 +109,9 @@ class VisionSimulator(Server):
             return _error(400, "The image is not valid.", "InvalidImageFormat")
         if image.width not in SIDES or image.height not in SIDES:
             return _error(400, "The image is too small or too large.", "InvalidImageSize")
-        tags = [{"name": name, "confidence": sure} for name, sure in self.tags_of(image).items()]
+        if (seen := self.tags_of(image)) is None:
+            return _error(400, "The image is not supported.", "NotSupportedImage")
+        tags = [{"name": name, "confidence": sure} for name, sure in seen.items()]
         return web.json_response(
             {
                 "modelVersion": "2023-10-01",

@@ -10,6 +10,7 @@ from placescout_common.errors import BadInput, Outage
 from placescout_common.exchange import Answer
 
 USUAL_WAIT_SECONDS = 60
+PICTURES_FAULT = ("InvalidImage", "NotSupportedImage")
 _WAIT = re.compile(r"retry after (\d{1,8}) second", re.IGNORECASE)
 
 
@@ -56,6 +57,6 @@ def read_refusal(answer: Answer, key: str) -> Exception:
         return Outage(said)
     if status == 403 and "quota" in message.lower():
         return QuotaSpent(f"{said} Wait for it, or set PLACESCOUT_CLASSIFIER=local.")
-    if status == 400 and refusal.cause.startswith("InvalidImage"):
+    if status == 400 and refusal.cause.startswith(PICTURES_FAULT):
         return PictureRefused(said)
     return BadInput(f"{said} Check AZURE_VISION_KEY and AZURE_VISION_ENDPOINT.")
