@@ -14,6 +14,7 @@ from tests.simulator.caller import row_of_shops
         ("id,name,movedPlaceId", "ids", "ids", 0),
         ("id,photos", "pro", "ids", 0.032),
         ("id,location", "pro", "essentials", 0.037),
+        ("id,openingDate", "pro", "pro", 0.049),
         ("location,businessStatus", "pro", "pro", 0.049),
         ("displayName,regularOpeningHours.periods", "enterprise", "enterprise", 0.055),
         ("id,paymentOptions", "atmosphere", "atmosphere", 0.065),
@@ -50,3 +51,9 @@ def test_free_calls_start_anew_with_each_pacific_month():
     bill.charge("photo", datetime(2027, 2, 1, 8, 0, tzinfo=UTC))
     assert bill.billed_dollars() == 0.007
     assert (bill.list_dollars(), bill.list_dollars(photos=True)) == (0, 7.014)
+
+
+async def test_the_link_to_a_search_is_not_free(serve):
+    api = await serve(row_of_shops(1))
+    await api.search(mask="places.id,searchUri")
+    assert api.sim.bill.calls == {"search_pro": 1}

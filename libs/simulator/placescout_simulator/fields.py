@@ -65,6 +65,7 @@ _PRO = _message(
     containingPlaces=_message("id name"),
     subDestinations=_message("id name"),
     timeZone=_message("id version"),
+    openingDate=_DATE,
 )
 _ENTERPRISE = _message(
     "nationalPhoneNumber internationalPhoneNumber websiteUri rating userRatingCount priceLevel",
@@ -98,7 +99,6 @@ _ATMOSPHERE = _message(
 )
 # No tier is known for these, so they count as the dearest and the bill is never too low.
 _UNPRICED = _message(
-    openingDate=_DATE,
     googleMapsTypeLabel=_TEXT,
     consumerAlert=UNCHECKED,
     transitStation=UNCHECKED,

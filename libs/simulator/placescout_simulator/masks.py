@@ -36,6 +36,8 @@ def search_mask(text: str) -> Mask:
     reply = _parse(text, SEARCH_REPLY)
     place = (reply["places"] or _WHOLE_PLACE) if "places" in reply else {}
     tier = max((SEARCH_TIERS[name] for name in place), default=Tier.IDS)
+    if "searchUri" in reply:
+        tier = max(tier, Tier.PRO)
     if "routingSummaries" in reply or "contextualContents" in reply:
         tier = Tier.ATMOSPHERE
     return Mask(place, f"search_{tier.name.lower()}", "nextPageToken" in reply)
