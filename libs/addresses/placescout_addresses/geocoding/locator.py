@@ -85,11 +85,11 @@ class Locator:
         cache: GeocodeCache,
         backend: Backend,
         clock: Clock,
-        shared: Backend | None = None,
+        shared: Backend,
     ) -> "Locator":
         """Directories that have the `shared` store in common keep the pace together."""
         standings = Table(await backend.documents(STATE), Standing)
-        turns = await Turns.open(shared or backend, geocoder.url, clock)
+        turns = await Turns.open(shared, geocoder.url, clock)
         return cls(geocoder, policy, cache, standings, turns, backend, clock)
 
     async def standing(self) -> Standing:
