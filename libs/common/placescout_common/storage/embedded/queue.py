@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from pydantic_core import to_json
 
-from placescout_common.clock import Clock
+from placescout_common.clock import NEVER, Clock
 from placescout_common.storage.embedded.database import Database
 from placescout_common.storage.ports import DeadLetter, Delivery, LockLost
 
@@ -25,6 +25,8 @@ SCHEMA = (
     "CREATE INDEX IF NOT EXISTS messages_ready ON messages (queue, dead_reason, ready)",
     "CREATE INDEX IF NOT EXISTS messages_sent ON messages (queue, sent)",
 )
+LONGEST_DELAY = timedelta(minutes=10)
+"""No receiver postpones for so long. A message that is ready later dates from a wrong clock."""
 
 
 class SqliteQueue:
@@ -37,6 +39,7 @@ class SqliteQueue:
         self._name = name
         self._keep = keep
         self._clock = clock
+        self._rewound_at = NEVER
 
     async def create(self) -> None:
         for statement in SCHEMA:
@@ -57,6 +60,7 @@ class SqliteQueue:
         )
 
     async def receive(self, limit: int) -> list[Delivery]:
+        await self._rewind()
         lock = secrets.token_hex(8)
         rows = await self._database.execute(
             "UPDATE messages SET lock = ?, ready = ?, deliveries = deliveries + 1 WHERE id IN ("
@@ -113,6 +117,16 @@ class SqliteQueue:
             "SELECT count(*) FROM messages WHERE queue = ? AND dead_reason IS NULL", [self._name]
         )
         return int(rows[0][0])
+
+    async def _rewind(self) -> None:
+        """After the clock was set back. Whoever holds such a message has time to renew its lock."""
+        if abs(self._clock() - self._rewound_at) >= self.lock_time:
+            await self._database.execute(
+                "UPDATE messages SET ready = ? "
+                "WHERE queue = ? AND dead_reason IS NULL AND ready > ?",
+                [self._in(self.lock_time), self._name, self._in(LONGEST_DELAY)],
+            )
+            self._rewound_at = self._clock()
 
     async def _settle(self, delivery: Delivery, action: str, *values: object) -> None:
         if not await self._database.execute(
