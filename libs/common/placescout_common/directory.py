@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from pydantic import Field
 
 from placescout_common.analysis import NO_ANALYSIS
-from placescout_common.clock import Timestamp
+from placescout_common.clock import Timestamp, is_awaited
 from placescout_common.place import Event, Place
 from placescout_common.storage.ports import (
     Backend,
@@ -25,6 +25,7 @@ PLACES = Container(
     "Places",
     indexes=(
         ("status", "excluded"),
+        ("latitude", "longitude"),
         ("pipeline.sweepAt",),
         ("pipeline.queuedAt",),
         ("pipeline.photosQueued",),
@@ -35,6 +36,8 @@ PLACES = Container(
 )
 EVENTS = Container("Events", indexes=(("at",),), tombstones=True)
 STATE = Container("State")
+LONGEST_HOLD = timedelta(hours=25)
+"""A quota day, on which summer time ends."""
 
 
 class PhotoHold(Record):
@@ -104,7 +107,7 @@ class Directory:
 
     async def photos_are_held(self, now: datetime) -> bool:
         hold = await self._holds.get("photo-hold")
-        return hold is not None and now < hold.until
+        return hold is not None and is_awaited(hold.until, now, LONGEST_HOLD)
 
     async def request_crawl(self, now: datetime) -> None:
         await self._requests.add([CrawlRequest(at=now)])

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from placescout_common.clock import NEVER, Clock, stamp
+from placescout_common.clock import NEVER, Clock, is_awaited, stamp
 from placescout_common.errors import Outage
 
 FIRST_PAUSE = timedelta(minutes=5)
@@ -17,9 +17,10 @@ class Fuse:
         self._wasted = 0
         self._cause = ""
         self._blown_until = NEVER
+        self._pause = FIRST_PAUSE
 
     def check(self) -> None:
-        if self._clock() < self._blown_until:
+        if is_awaited(self._blown_until, self._clock(), self._pause):
             raise Outage(
                 f"{self._wasted} paid calls in a row brought nothing, so the next waits until "
                 f"{stamp(self._blown_until)[:16]} UTC or a restart. The last: {self._cause}"
@@ -29,7 +30,8 @@ class Fuse:
         self._wasted += 1
         self._cause = str(cause)
         if (excess := self._wasted - self._tolerance) >= 0:
-            self._blown_until = self._clock() + FIRST_PAUSE * 2 ** min(excess, MOST_DOUBLINGS)
+            self._pause = FIRST_PAUSE * 2 ** min(excess, MOST_DOUBLINGS)
+            self._blown_until = self._clock() + self._pause
 
     def paid_off(self) -> None:
         self._wasted, self._blown_until = 0, NEVER

@@ -16,8 +16,8 @@ from placescout_classifier.patch import moved_to
 from placescout_classifier.pictures import BadPicture, thumbnail
 from placescout_classifier.site_supply import LEAST_PIXELS, SiteSupply
 from placescout_classifier.supply import Supply, Withdrawn
-from placescout_common.clock import NEVER, Clock, next_quota_day, stamp
-from placescout_common.directory import Directory
+from placescout_common.clock import NEVER, Clock, is_awaited, next_quota_day, stamp
+from placescout_common.directory import LONGEST_HOLD, Directory
 from placescout_common.errors import BadInput, Outage, Paused
 from placescout_common.gallery import patch_photo
 from placescout_common.google.errors import DayQuotaSpent
@@ -86,7 +86,7 @@ class Classifier:
                 await self._hold(self.clock() + HOLD)
             await self._end(message, moved_to(PhotoState.WAITING), "waiting")
         except (Outage, BadInput):
-            self._failing_since = self._failing_since or self.clock()
+            self._failing_since = min(self._failing_since or self.clock(), self.clock())
             if self.clock() - self._failing_since >= LASTING_TROUBLE:
                 await self._hold(self.clock() + HOLD)
             elif delivery.postponements < MOST_POSTPONEMENTS:
@@ -102,7 +102,7 @@ class Classifier:
         await self._end(message, moved_to(PhotoState.FAILED, reason[:500]), "failed")
 
     async def _hold(self, until: datetime) -> None:
-        if self.clock() >= self._held_until:
+        if not is_awaited(self._held_until, self.clock(), LONGEST_HOLD):
             self._held_until = until
             log.warning("photos.held", until=stamp(until))
             await self.directory.hold_photos(until)
@@ -117,7 +117,11 @@ class Classifier:
                 return None
             if photo.download:
                 held = photo.download.claim
-                if held and held.message_id != delivery.id and held.until > now:
+                if (
+                    held
+                    and held.message_id != delivery.id
+                    and is_awaited(held.until, now, CLAIM_TIME)
+                ):
                     return None
                 photo.download.claim = Claim(message_id=delivery.id, until=now + CLAIM_TIME)
             return place

@@ -99,7 +99,7 @@ class Supply:
 
     async def _buy_link(self, place: Place, photo_id: str, url: str) -> str:
         name = photo_name(url)
-        if name and self._clock() - place.fetched_at < NAME_TRUSTED_FOR:
+        if name and abs(self._clock() - place.fetched_at) < NAME_TRUSTED_FOR:
             with suppress(Rejected):  # The name has expired.
                 return await self._google.photo_link(name)
         return await self._google.photo_link(await self._fresh_name(place.id, photo_id))
