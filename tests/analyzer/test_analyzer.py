@@ -300,3 +300,39 @@ async def test_a_word_on_photos_that_was_not_asked_for_is_dropped(office, monkey
     await office.add(shop())
     await office.drain()
     assert (await office.analysis()).photo_description is None
+
+
+async def test_a_shop_whose_tries_an_outage_used_up_is_tried_again_ever_more_rarely(office):
+    await office.add(shop())
+    office.chat.always = 504
+    for _ in range(3):
+        await office.drain(await office.restart())
+    calls = []
+    for _ in range(7):
+        office.clock.advance(days=1)
+        await office.drain(await office.restart())
+        calls.append(office.chat.replies[504])
+    assert (calls, len(await office.queue.dead_letters())) == ([4, 4, 5, 5, 5, 5, 6], 1)
+    office.chat.always = None
+    office.clock.advance(days=8)
+    assert await office.drain(await office.restart()) == 1
+
+
+async def test_time_gives_no_further_try_to_a_shop_whose_replies_were_rejected(office):
+    await office.add(shop())
+    office.chat.always = "lie"
+    assert await office.drain() == 3
+    office.clock.advance(days=100)
+    assert await office.drain(await office.restart()) == 0
+
+
+async def test_a_halt_ends_when_the_clock_is_set_back(office):
+    await office.add(shop())
+    office.chat.always = 503
+    await office.service.sweep_if_due()
+    await office.drain()
+    office.chat.always = None
+    office.clock.advance(days=-365)
+    await office.service.sweep_if_due()
+    assert await office.queue.depth() == 1
+    assert await office.drain() == 1

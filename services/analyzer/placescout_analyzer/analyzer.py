@@ -119,6 +119,7 @@ class Analyzer:
             tries=before.tries + 1 if before else 1,
             fault=before.fault if before else None,
             holder=secrets.token_hex(8),
+            unanswered_at=self._clock(),
         )
         return _Job(subject.place, attempt, Brief.of(subject, order.prompt.template, order))
 
@@ -144,7 +145,9 @@ class Analyzer:
             return None
         except Lost as lost:  # A try like any other, or a shop could be paid for every hour.
             self.halt.begin(lost)
-            await self._note_waste(job, tries, lost)
+            await self._release(job, tries=tries)
+            if tries == MOST_TRIES:
+                raise Poison(f"{NO_ANALYSIS} {lost}") from None
             return None
         except Failure as trouble:
             self.halt.begin(trouble)
@@ -164,12 +167,9 @@ class Analyzer:
         log.info("analyzer.rejected", place_id=job.place.id, cause=str(rejected))
         self._fuse.wasted(rejected)
         tries = MOST_TRIES if isinstance(rejected, Unfit) else job.attempt.tries
-        await self._note_waste(job, tries, rejected, fault=str(rejected))
-
-    async def _note_waste(self, job: _Job, tries: int, cause: Exception, **fields: object) -> None:
-        await self._release(job, tries=tries, **fields)
+        await self._release(job, tries=tries, fault=str(rejected), unanswered_at=None)
         if tries >= MOST_TRIES:
-            raise Poison(f"{NO_ANALYSIS} {cause}")
+            raise Poison(f"{NO_ANALYSIS} {rejected}")
 
     async def _save(self, job: _Job, write_up: WriteUp, photo_ids: list[str]) -> Place | None:
         analysis = Analysis(

@@ -1,15 +1,16 @@
 """What is noted on a shop while it is written up, and after that has failed."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from placescout_common.analysis import Basis
-from placescout_common.clock import NEVER, Timestamp
+from placescout_common.clock import NEVER, Timestamp, is_awaited
 from placescout_common.place import Place
 from placescout_common.storage.table import Model
 
 FIELD = "analysisAttempt"
 MOST_TRIES = 3
 CLAIM_TIME = timedelta(minutes=2)
+FIRST_REST = timedelta(days=1)
 
 
 class Attempt(Model):
@@ -21,6 +22,18 @@ class Attempt(Model):
     fault: str | None = None
     holder: str | None = None
     held_until: Timestamp = NEVER
+    unanswered_at: Timestamp | None = None
+    """When the last try began, unless it got a reply."""
+
+    def is_held(self, now: datetime) -> bool:
+        return is_awaited(self.held_until, now, CLAIM_TIME)
+
+    def is_given_up(self, now: datetime) -> bool:
+        """An outage or crashes can use up the tries, so those get another, ever more rarely."""
+        if self.tries < MOST_TRIES or self.unanswered_at is None:
+            return self.tries >= MOST_TRIES
+        rest = FIRST_REST * 2 ** (self.tries - MOST_TRIES)
+        return bool(abs(now - self.unanswered_at) < rest)
 
 
 def attempt_of(place: Place) -> Attempt | None:

@@ -76,7 +76,7 @@ class Desk:
         return needs
 
     async def study(self, place: Place, question: Callable[[Subject], T]) -> T:
-        if self.clock() - self._caught_up_at > CATCH_UP_AFTER or await self._is_news(place):
+        if abs(self.clock() - self._caught_up_at) > CATCH_UP_AFTER or await self._is_news(place):
             await self._catch_up()
         return (await self._study([place], question))[0]
 

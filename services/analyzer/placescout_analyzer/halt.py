@@ -5,7 +5,7 @@ from datetime import timedelta
 import structlog
 
 from placescout_analyzer.replies import NoCredit
-from placescout_common.clock import NEVER, Clock
+from placescout_common.clock import NEVER, Clock, is_awaited
 from placescout_common.errors import Failure, Paused
 
 SHORTEST = timedelta(minutes=1)
@@ -23,7 +23,7 @@ class Halt:
 
     @property
     def is_on(self) -> bool:
-        return self._clock() < self.until
+        return is_awaited(self.until, self._clock(), LONGEST)
 
     @property
     def is_our_own(self) -> bool:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from placescout_analyzer import foreign
-from placescout_analyzer.attempts import MOST_TRIES, Attempt, attempt_of
+from placescout_analyzer.attempts import Attempt, attempt_of
 from placescout_analyzer.photos import food_photos
 from placescout_catalog.placeholders import Subject
 from placescout_catalog.placeholders.freshness import has_drifted, has_same_facts, input_hash
@@ -76,11 +76,11 @@ def need_of(subject: Subject, order: Order, now: datetime) -> Need:
         if order.author.simulated:  # It would replace a text that was paid for.
             return Need.UNWANTED
         analysis = None
-    if (attempt := attempt_of(place)) and now < attempt.held_until:
+    if (attempt := attempt_of(place)) and attempt.is_held(now):
         return Need.BUSY
     if analysis and _is_current(analysis, subject, order, now):
         return Need.CURRENT
-    if (attempt := attempt_so_far(subject, order)) and attempt.tries >= MOST_TRIES:
+    if (attempt := attempt_so_far(subject, order)) and attempt.is_given_up(now):
         return Need.FAILED
     return Need.DUE if place.is_complete else Need.WAITING
 

@@ -42,6 +42,8 @@ class Service:
             SERVICE, self._queue, analyzer.handle, analyzer.give_up, at_once, health
         )
         self._swept_at = self._beat_at = NEVER
+        self._swept_after = NEVER
+        """The end of the last halt that a sweep has followed."""
         self._swept_for: int | None = None
         self._has_leftovers = False
         self._busy_seen = 0
@@ -67,7 +69,7 @@ class Service:
         now, trouble = self._clock(), self.analyzer.halt.trouble
         problem = str(trouble) if trouble else None
         self._health.report(ENDPOINT, None if self.analyzer.halt.is_our_own else problem)
-        if now - self._beat_at >= HEARTBEAT:
+        if abs(now - self._beat_at) >= HEARTBEAT:
             presence = Presence(
                 author=self.analyzer.author, until=now + 3 * HEARTBEAT, problem=problem
             )
@@ -82,7 +84,7 @@ class Service:
 
     async def sweep_if_due(self) -> None:
         """Only on an empty queue, so that no shop is named twice."""
-        analyzer, since = self.analyzer, self._clock() - self._swept_at
+        analyzer, since = self.analyzer, abs(self._clock() - self._swept_at)
         if analyzer.halt.is_on:
             return
         again = await self._desk.prompts.again()
@@ -90,9 +92,11 @@ class Service:
         # Whoever holds a shop may have died, and its message has been completed here.
         has_waited = since > CLAIM_TIME and (self._has_leftovers or busy > self._busy_seen)
         is_due = since > SWEEP_INTERVAL or this_round != self._swept_for or has_waited
-        if (is_due or analyzer.halt.until > self._swept_at) and await self._queue.is_empty():
+        halted_until = analyzer.halt.until
+        if (is_due or halted_until != self._swept_after) and await self._queue.is_empty():
             began = self._clock()
             await self._sweep()
+            self._swept_after = halted_until
             self._swept_at, self._swept_for, self._busy_seen = began, this_round, busy
 
     async def _sweep(self) -> None:
