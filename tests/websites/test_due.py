@@ -93,3 +93,12 @@ async def test_a_purge_forgets_the_hosts_of_its_shops_and_no_others(town, serve)
     await purge(town.wiring, OSM)
     left = [document["id"] async for page in town.stores.sites.raw_pages() for document, _ in page]
     assert left == ["b", f"host:{other.url[7:]}"]
+
+
+async def test_a_site_keeps_its_interval_when_the_clock_is_set_back(town, serve):
+    await town.add("a", (await serve(shop_site())).url)
+    await town.visit()
+    await send(town, days=-365)
+    assert await town.directory.site_queue.is_empty()
+    counts = await town.visit(days=1)
+    assert (counts["sites"], counts["skip"]) == (1, 3)

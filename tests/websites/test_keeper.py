@@ -8,7 +8,7 @@ from placescout_common.clock import stamp
 from placescout_common.pages import BadTransition, PageState
 from placescout_common.place import Status
 from placescout_common.storage.ports import Delivery
-from placescout_websites.reading import Reader, Unreadable
+from placescout_websites.reading import Item, Parsed, Reader, Unreadable
 from tests.pages import new_index
 from tests.places import FIRST_SEEN
 from tests.websites.hosts import CountingEmbedder, menu, page, redirect, shop_site
@@ -276,3 +276,21 @@ async def test_a_host_that_always_answers_304_hides_a_new_price_for_a_month_at_m
     await town.visit(days=20)
     assert await town.price() == 7.5
     assert ((await town.visit(days=11))["parsed"], await town.price()) == (1, 8)
+
+
+@pytest.mark.parametrize(("dish", "reason"), [("Döner", None), ("Pizza", "needs_ocr")])
+async def test_a_menu_with_scanned_pages_says_that_it_is_partial(
+    town, serve, monkeypatch, dish, reason
+):
+    async def read(*_):
+        return Parsed(blocks=[dish], items=[Item(dish, 7, "EUR")], scanned_pages=2)
+
+    monkeypatch.setattr(Reader, "read", read)
+    await town.add("a", (await serve({"/": "%PDF"})).url)
+    for _ in ("new", "unchanged"):
+        await town.visit(everything=True)
+        [decision] = (await town.site()).decisions
+        assert decision.problem == "needs_ocr"
+        assert "scanned pages (2)" in decision.reason
+        assert (await town.stores.menus.get("a")).scanned_pages == 2
+        assert (await town.place()).why_no_price == reason

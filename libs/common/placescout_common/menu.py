@@ -1,5 +1,7 @@
 """A shop's menu as it is stored."""
 
+from pydantic import Field
+
 from placescout_common.clock import Timestamp
 from placescout_common.storage.ports import Container
 from placescout_common.storage.table import Model, Record
@@ -27,3 +29,5 @@ class Menu(Record):
 
     items: list[MenuItem]
     changed_at: Timestamp
+    scanned_pages: int = Field(default=0, exclude_if=lambda pages: not pages)
+    """Of its PDFs, left out for want of OCR. With any, the menu may be incomplete."""

@@ -88,7 +88,7 @@ class Caller(AsyncExitStack):
         if origin not in self._robots:
             await self._host(url)
             read_at, found = kept.get(origin, (NEVER, None))
-            if found is None or now - read_at > ROBOTS_TRUSTED_FOR:
+            if found is None or abs(now - read_at) > ROBOTS_TRUSTED_FOR:
                 found = await self._read_robots(origin)
                 kept[origin] = now, found
                 if len(kept) > ROBOTS_KEPT:

@@ -16,6 +16,7 @@ from placescout_common.storage.ports import Change, Document
 from placescout_common.storage.table import BATCH, Record, Table, batches, where
 from placescout_common.web.problems import NotRead
 from placescout_websites.records import Site, Stores
+from placescout_websites.rewinding import rewind_if_set_back
 from placescout_websites.scope import Owner, Scope, normalised
 
 DUE_AT = "dueAt"
@@ -51,6 +52,7 @@ async def send_due(
 ) -> None:
     await follow_places(stores, clock)
     now = clock()
+    await rewind_if_set_back(stores, now)
     await _send_lost(stores, now, lost_after)
     due = where(DUE_AT, ">", NEVER) if everything else where(DUE_AT, "<=", now)
     if everything:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from importlib.util import find_spec
 
+import structlog
 from yarl import URL
 
 from placescout_common.menu import MAX_ITEMS
@@ -32,6 +33,8 @@ PROBLEMS = {
     "needs_ocr": Problem.NEEDS_OCR,
 }
 MAGIC = {b"%PDF": "application/pdf", b"\xff\xd8": "image/jpeg", b"\x89PNG": "image/png"}
+
+log = structlog.get_logger()
 
 
 @dataclass
@@ -76,14 +79,15 @@ class Case:
     def decision(self, run_id: str, profile: str | None) -> Decision:
         known, action = self.new or self.old, self.action
         delta = [("delta", self.delta.value)] if self.delta else []
+        scans = self.new.scanned_pages if self.new else 0
         return Decision(
             source_url=self.url,
             run_id=run_id,
             steps=(*self.steps, *delta, ("store", action.value)),
             delta=self.delta,
             action=action,
-            problem=self.problem,
-            reason=self.reason,
+            problem=self.problem or (Problem.NEEDS_OCR if scans else None),
+            reason=f"{self.reason} {_left_out(scans)}" if scans else self.reason,
             content_hash=known.content_hash or None if known else None,
             signature=known.signature or None if known else None,
             embedding_profile=profile if action == Action.UPSERT else None,
@@ -161,7 +165,9 @@ async def examine(
     case.parsed = page
     case.steps.append(("parse", "passed"))
     new.signature, new.items = signature(page), list(map(_bounded, page.items[:MAX_ITEMS]))
-    new.is_indexed = bool(page.blocks) and not page.noindex
+    new.is_indexed, new.scanned_pages = bool(page.blocks) and not page.noindex, page.scanned_pages
+    if new.scanned_pages:
+        log.warning("websites.partly_read", url=url, cause=_left_out(new.scanned_pages))
     if old is None:
         case.delta, case.reason = Delta.NEW, "It is new."
     elif (old.url, old.signature) == (url, new.signature) and not anew:
@@ -169,6 +175,10 @@ async def examine(
     else:
         case.delta, case.reason = Delta.CHANGED, "It was read anew." if anew else "It has changed."
     return None
+
+
+def _left_out(pages: int) -> str:
+    return f"Its scanned pages ({pages}) are left out, because they need the extra `ocr`."
 
 
 def _unchanged(case: Case, known: Known, reason: str) -> None:

@@ -193,8 +193,14 @@ def _missed(site: Site, now: datetime) -> dict[str, NotRead]:
     return {
         one.source_url: NotRead(one.problem, one.reason)
         for one in site.decisions
-        if one.problem and one.problem != Problem.RATE_LIMIT
+        if one.problem
+        and one.problem != Problem.RATE_LIMIT
+        and not _is_partly_read(site, one.source_url)
     }
+
+
+def _is_partly_read(site: Site, address: str) -> bool:
+    return address in site.documents and site.documents[address].scanned_pages > 0
 
 
 def _outlasts_move(site: Site, address: str, known: Known) -> bool:

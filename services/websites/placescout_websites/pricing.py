@@ -99,6 +99,11 @@ def _reference(sources: Sequence[Source], dish: str) -> tuple[Item, Source] | No
     return found, next(source for source in counted if found in source.items)
 
 
+def scanned_pages(site: Site) -> int:
+    """Of its PDFs that were read in part."""
+    return sum(known.scanned_pages for known in site.documents.values())
+
+
 def why_no_menu(site: Site) -> NoPrice:
     if any(
         k.problem == Problem.NEEDS_OCR for k in (*site.documents.values(), *site.photos.values())

@@ -46,6 +46,8 @@ class Known(Model):
     signature: str = ""
     problem: Problem | None = None
     """Why these bytes cannot be read."""
+    scanned_pages: int = 0
+    """Those of a PDF that were left out for want of OCR."""
     is_indexed: bool = False
     is_duplicate: bool = False
     links: dict[str, int] = {}

@@ -73,10 +73,12 @@ class Shops:
                 site.documents[url] = case.new
 
         sources, now = pricing.sources_of(site), self.clock()
-        menu_digest = await self._store_menu(place.id, sources, now)
+        menu_digest = await self._store_menu(site, sources, now)
         price = pricing.reference_price(sources, self.dish, place.reference_price, now)
         if price == NoPrice.NO_MENU:
             price = pricing.why_no_menu(site)
+        elif price == NoPrice.NO_REFERENCE_DISH and pricing.scanned_pages(site):
+            price = NoPrice.NEEDS_OCR
         await self._store_place(place, price, photos, menu_digest != site.menu_digest)
         site.menu_digest = menu_digest
         if not await self.stores.sites.replace(site):
@@ -87,17 +89,17 @@ class Shops:
         return decisions
 
     async def _store_menu(
-        self, place_id: str, sources: list[pricing.Source], now: datetime
+        self, site: Site, sources: list[pricing.Source], now: datetime
     ) -> str | None:
-        menus = self.stores.menus
+        menus, place_id, scans = self.stores.menus, site.id, pricing.scanned_pages(site)
         stored = await menus.get_many([place_id])
         old = stored.get(place_id)
         items = pricing.menu_items(sources, old, now)
         if not items:
             await menus.delete(stored)
             return None
-        if old is None or old.items != items:
-            menu = Menu(id=place_id, items=items, changed_at=now)
+        if old is None or (old.items, old.scanned_pages) != (items, scans):
+            menu = Menu(id=place_id, items=items, changed_at=now, scanned_pages=scans)
             await menus.upsert_in_hand([place_id], stored, lambda *_: menu)
         return digest("\n".join(sorted(f"{i.name} {i.size} {i.price} {i.currency}" for i in items)))
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime, time, timedelta
 from weakref import WeakValueDictionary
 
-from placescout_common.clock import Clock
+from placescout_common.clock import Clock, is_awaited
 from placescout_common.storage.table import Record, Table
 from placescout_common.web.guard import DENIALS
 from placescout_websites.records import HOST_PREFIX, Host, Stores
@@ -57,7 +57,8 @@ class Turns:
 
             def claim(_: str, host: Host | None) -> Host:
                 host = host or Host(id=key)
-                if host.holder not in (None, holder) and now < host.held_until:
+                is_held = is_awaited(host.held_until, now, LONGEST_TURN)
+                if host.holder not in (None, holder) and is_held:
                     raise Busy(f"Another visit is at {name}.")
                 host.holder, host.held_until = holder, now + LONGEST_TURN
                 host.free_at = max(host.free_at, now)
