@@ -1,5 +1,6 @@
 """Reads a container's changes from where a reader left off, so that none is missed."""
 
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
@@ -23,17 +24,34 @@ async def follow(
     """Pages of changes, each with the position that holds once it is applied. One may be empty."""
     began, (floor, newest, seen_at) = timer(), position
     behind = floor, ""
-    while changes := await documents.changed_since(*behind, limit):
+    unsure: deque[tuple[float, int]] = deque()
+    while True:
+        asked_at = timer()
+        if not (changes := await documents.changed_since(*behind, limit)):
+            break
         last = changes[-1]
         behind = last.second, last.id
         if last.second > newest:
             newest, seen_at = last.second, None
-        # Seconds of the store and of this machine are never compared, only durations.
-        floor = max(floor, last.second - OVERLAP_SECONDS - int(timer() - began) - 1)
+        unsure.append((asked_at, last.second))
+        floor = max(floor, _whole_before(unsure, timer()))
         yield changes, Position(floor, newest, seen_at)
         if len(changes) < limit:
             break
     if seen_at is None:
         yield [], Position(floor, newest, timer())
-    elif began - seen_at > OVERLAP_SECONDS and floor <= newest:
+    # A timer that has gone back has been set, or belongs to a machine that has started anew.
+    elif abs(began - seen_at) > OVERLAP_SECONDS and floor <= newest:
         yield [], Position(newest + 1, newest, seen_at)
+
+
+def _whole_before(pages: deque[tuple[float, int]], now: float) -> int:
+    """Takes when each page was asked for, and its last second. Drops those that missed nothing."""
+    latest = pages[-1][1]
+    while True:
+        asked_at, end = pages[0]
+        # Seconds of the store and of this machine are never compared, only durations.
+        visible = latest - int(abs(now - asked_at)) - 1 - OVERLAP_SECONDS
+        if visible <= end:
+            return visible
+        pages.popleft()
