@@ -1,5 +1,5 @@
 import shutil
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import pytest
 
@@ -7,7 +7,9 @@ from placescout_catalog.catalog import open_catalog
 from placescout_catalog.read_model.places import find_places
 from placescout_catalog.selection import Selection
 from placescout_common.directory import PLACES, Directory
+from placescout_common.errors import Failure
 from placescout_common.storage.embedded import open_embedded
+from placescout_common.storage.embedded.documents import SqliteDocuments
 from placescout_common.storage.following import OVERLAP_SECONDS
 from placescout_common.storage.ports import Write
 from tests.places import make_place, varied_places
@@ -96,3 +98,38 @@ async def test_another_or_an_older_store_in_the_same_folder_is_followed_anew(tmp
     assert await after_adding(None) == ["first"]
     store.unlink()
     assert await after_adding("other") == ["other"]
+
+
+@pytest.mark.parametrize("kept_pages", [0, 1, 12, -3])
+async def test_a_damaged_read_model_is_built_anew(directory, follow, tmp_path, kept_pages):
+    await directory.places.add(varied_places(30))
+    path = tmp_path / "catalog.sqlite"
+    async with open_catalog(directory, path) as catalog:
+        expected = await names(catalog, sort="rating")
+    kept = path.read_bytes()[: kept_pages * 4096]
+    path.write_bytes(kept.ljust(path.stat().st_size, b"y"))
+
+    catalog = await follow(directory)
+    await catalog.follower.catch_up()
+    with suppress(Failure):  # Damage that only a question meets costs that question.
+        await catalog.readers.ask(lambda db: db.execute("SELECT * FROM events ORDER BY effect, at"))
+    assert await names(catalog, sort="rating") == expected
+    assert await catalog.readers.ask(lambda db: db.execute("PRAGMA quick_check").fetchone()) == (
+        "ok",
+    )
+
+
+async def test_a_read_model_that_is_being_built_anew_gives_no_partial_answer(
+    directory, follow, monkeypatch
+):
+    await directory.places.add([make_place("a", "Heil")])
+    reader, builder = await follow(directory), await follow(directory)
+    assert await names(reader) == ["Heil"]
+    await directory.begin_epoch()
+    with monkeypatch.context() as patch:
+        patch.delattr(SqliteDocuments, "changed_since")
+        with pytest.raises(AttributeError):
+            await builder.follower.catch_up()
+    with pytest.raises(Failure, match="being built"):
+        await reader.readers.ask(find_places, Selection(), None, 10)
+    assert await names(reader) == ["Heil"]

@@ -5,11 +5,14 @@ import socket
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import structlog
 import uvicorn
 from prometheus_client import Gauge
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from placescout_api.app import create_app
 from placescout_api.context import Context
@@ -20,6 +23,8 @@ from placescout_common.waiting import sleep_unless
 SERVICE = "api"
 POLL_SECONDS = 2
 SHUTDOWN_SECONDS = 3
+BROWSER_PATIENCE_SECONDS = 2
+NOT_YET = "placescout is reading the directory, which can take a minute. This page reloads itself."
 
 CAUGHT_UP = Gauge("api_caught_up_timestamp_seconds", "When the read model was last up to date")
 
@@ -33,10 +38,31 @@ class _Server(uvicorn.Server):
         yield
 
 
+def _once_ready(app: ASGIApp, ready: asyncio.Event) -> ASGIApp:
+    """A program waits for its answer. A browser is told why there is none yet."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        if not ready.is_set():
+            is_browser = "text/html" in Headers(scope=scope).get("accept", "")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(BROWSER_PATIENCE_SECONDS if is_browser else None):
+                    await ready.wait()
+        if ready.is_set():
+            await app(scope, receive, send)
+        else:
+            again = {"Retry-After": "2", "Refresh": "2"}
+            await PlainTextResponse(NOT_YET, 503, again)(scope, receive, send)
+
+    return answer
+
+
 @asynccontextmanager
-async def answering(context: Context, listener: socket.socket) -> AsyncIterator[None]:
+async def answering(
+    context: Context, listener: socket.socket, ready: asyncio.Event | None = None
+) -> AsyncIterator[None]:
+    app = create_app(context)
     config = uvicorn.Config(
-        create_app(context),
+        _once_ready(app, ready) if ready else app,
         http="httptools",
         ws="none",
         lifespan="off",
@@ -60,14 +86,12 @@ async def serve(
 ) -> None:
     """Requests wait until the read model is whole. Later, it answers through any outage."""
     health.report(SERVICE, "The read model is catching up.")
-    while not stop.is_set() and not await _follow(context, health):
-        await sleep_unless(stop, POLL_SECONDS)
-    # A long first pass leaves much to be read again, which would slow the first requests.
-    await _follow(context, health)
-    async with answering(context, listener):
+    ready = asyncio.Event()
+    async with answering(context, listener, ready):
         while not stop.is_set():
+            if await _follow(context, health):
+                ready.set()
             await sleep_unless(stop, POLL_SECONDS)
-            await _follow(context, health)
 
 
 async def _follow(context: Context, health: Health) -> bool:

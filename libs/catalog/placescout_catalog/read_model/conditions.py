@@ -1,7 +1,7 @@
 """Turns a selection into SQL on the table `places`."""
 
-import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,11 +10,13 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from placescout_catalog.geometry import Point, squared_chord
-from placescout_catalog.hours import DAY, local_time, minute_of_week
+from placescout_catalog.hours import local_time, minute_of_week
+from placescout_catalog.read_model.prices import find_currency
 from placescout_catalog.read_model.terms import ANY_OF_BITS, STATUS_CODES, search_expression
 from placescout_catalog.selection import Selection, read_boxes
 from placescout_common.box import Box
 from placescout_common.folding import fold
+from placescout_common.place import DAY_MINUTES
 
 FEW = 2000
 """Up to this many rows are fetched by number. For more, reading an index through is faster."""
@@ -72,7 +74,9 @@ def conditions_of(db: sqlite3.Connection, selection: Selection, now: datetime) -
         sql = "SELECT rowid AS n FROM words WHERE words MATCH ?"
         count, numbers = numbers_of(db, sql, [search_expression(selection.q, selection.statuses)])
         total = count if len(where.tests) == 1 else None  # The words know only the status.
-        where = where.among(numbers) if count <= FEW else _marked(where, "n", numbers)
+        where = (
+            where.among(numbers) if count <= FEW else where.also(_is_marked("n"), _marks(numbers))
+        )
         where = replace(where, total=total)
     if selection.bbox:
         where = where.inside(db, read_boxes(selection.bbox))
@@ -88,7 +92,7 @@ def conditions_of(db: sqlite3.Connection, selection: Selection, now: datetime) -
     if selection.max_price is not None:
         where = where.also("price <= ?", selection.max_price)
     if selection.open_at:
-        where = _marked(where, "schedule", _open_schedules(db, selection.moment(now)))
+        where = _open_at(db, where, selection.moment(now))
     return where
 
 
@@ -102,6 +106,8 @@ def _of_kind(db: sqlite3.Connection, selection: Selection) -> Conditions:
             where = where.also(f"{flag} = ?", wanted)
     for payment in selection.payment:
         where = where.also("payment & ?", ANY_OF_BITS[payment])
+    if selection.currency or selection.min_price or selection.max_price is not None:
+        where = where.also("currency = ?", selection.currency or find_currency(db))
     (total,) = db.execute(f"SELECT total(places) FROM kinds WHERE {where}", where.values).fetchone()
     return replace(where, total=int(total))
 
@@ -118,20 +124,25 @@ def numbers_of(db: sqlite3.Connection, sql: str, values: Sequence[object]) -> tu
     return count, numbers or ""
 
 
-def _marked(where: Conditions, column: str, numbers: str) -> Conditions:
+def _marks(numbers: str) -> bytes:
     """One byte for each number: five times as fast as `IN` with a long list."""
     marked = np.fromstring(numbers, np.int64, sep=",")
     marks = np.zeros(marked.max(initial=0), np.uint8)
     marks[marked - 1] = 1
-    return where.also(f"substr(?, {column}, 1) = x'01'", marks.tobytes())
+    return marks.tobytes()
 
 
-def _open_schedules(db: sqlite3.Connection, moment: datetime) -> str:
-    minutes = {
-        zone: minute_of_week(local_time(moment, ZoneInfo(zone)))
-        for (zone,) in db.execute("SELECT zone FROM zones")
-    }
-    sql = f"""
-        SELECT schedule AS n FROM json_each(?) CROSS JOIN spans
-        WHERE zone = key AND opens BETWEEN value / {DAY} * {DAY} AND value AND closes > value"""
-    return numbers_of(db, sql, [json.dumps(minutes)])[1]
+def _is_marked(column: str) -> str:
+    return f"substr(?, {column}, 1) = x'01'"
+
+
+def _open_at(db: sqlite3.Connection, where: Conditions, moment: datetime) -> Conditions:
+    """It need not be the same day in every zone."""
+    sql = "SELECT plan AS n FROM spans WHERE zone = ? AND opens <= ? AND closes > ?"
+    plans = defaultdict(list)
+    for (zone,) in db.execute("SELECT zone FROM zones"):
+        weekday, minute = divmod(minute_of_week(local_time(moment, ZoneInfo(zone))), DAY_MINUTES)
+        if numbers := numbers_of(db, sql, [zone, minute, minute])[1]:
+            plans[f"day{weekday}"].append(numbers)
+    tests = " OR ".join(map(_is_marked, plans)) or "FALSE"
+    return where.also(f"({tests})", *(_marks(",".join(each)) for each in plans.values()))

@@ -8,7 +8,7 @@ from placescout_common.storage.table import Model
 
 IN_BUSINESS = ", ".join(str(code) for status, code in STATUS_CODES.items() if status.in_business)
 FACTS = {
-    "hours": "schedule NOT NULL",
+    "hours": "day0 NOT NULL",
     "payment": "payment",
     "rating": "rating NOT NULL",
     "vegetarian": "vegetarian",
@@ -23,11 +23,8 @@ class District(Model):
 
 
 def find_sources(db: sqlite3.Connection) -> list[str]:
-    sources = [""]
-    next_source = "SELECT min(source) FROM places WHERE source > ?"
-    while source := db.execute(next_source, sources[-1:]).fetchone()[0]:
-        sources.append(source)
-    return sources[1:]
+    rows = db.execute("SELECT DISTINCT source FROM kinds WHERE places ORDER BY source")
+    return [source for (source,) in rows]
 
 
 def find_districts(db: sqlite3.Connection) -> list[District]:

@@ -17,6 +17,7 @@ from placescout_catalog.read_model.conditions import (
     conditions_of,
     numbers_of,
 )
+from placescout_catalog.read_model.prices import find_currencies
 from placescout_catalog.selection import Selection, Sort
 from placescout_common.folding import fold
 from placescout_common.place import Place
@@ -28,6 +29,7 @@ COLUMNS = {
     Sort.PRICE: "by_price",
     Sort.ID: "id",
 }
+DEAREST = 1e9
 RINGS_METRES = (250, 1000, 2000, 4000, 8000, 16_000, 32_000, 64_000, 128_000)
 
 Row = tuple[int, str | float, str]
@@ -97,10 +99,10 @@ def find_places(
         order = Sort(made_in)
     elif order == Sort.RELEVANCE and not are_few:
         order = Sort.NAME
-    key = _sort_key(selection, order)
+    key = _sort_key(db, selection, order)
     if behind:
         where = where.also(f"({key}, id) > (?, ?)", *behind)
-    if not are_few and order in COLUMNS:
+    if not are_few and key in COLUMNS.values():
         where = replace(where, way=f"INDEXED BY places_{key}")
 
     def first_rows(where: Conditions) -> list[Row]:
@@ -118,7 +120,11 @@ def find_places(
     return Page(_hits(db, [row[0] for row in rows[:limit]]), total, bookmark)
 
 
-def _sort_key(selection: Selection, order: Sort) -> str:
+def _sort_key(db: sqlite3.Connection, selection: Selection, order: Sort) -> str:
+    if order == Sort.PRICE and not selection.currency and len(known := find_currencies(db)) > 1:
+        # One currency after the other. Each is spelt in hex, as another program may store any text.
+        ranks = (f"WHEN '{name.encode().hex().upper()}' THEN {n}" for n, name in enumerate(known))
+        return f"(by_price + {DEAREST} * CASE hex(currency) {' '.join(ranks)} ELSE 0 END)"
     if order == Sort.DISTANCE and (point := selection.point):
         return chord_from(point)
     if order != Sort.RELEVANCE:
@@ -137,7 +143,7 @@ def _hits(db: sqlite3.Connection, numbers: list[int]) -> list[Hit]:
     rows = db.execute(
         """SELECT documents.json, latitude, longitude, zone, week FROM json_each(?) AS wanted
         CROSS JOIN places ON places.n = wanted.value CROSS JOIN documents USING (n)
-        LEFT JOIN schedules ON schedules.n = schedule ORDER BY wanted.key""",
+        ORDER BY wanted.key""",
         [json.dumps(numbers)],
     )
     return [Hit(text, Point(lat, lon), zone, week) for text, lat, lon, zone, week in rows]

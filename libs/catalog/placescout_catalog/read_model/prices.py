@@ -24,6 +24,8 @@ class ShopMenu(Model):
     price_history: list[PriceStep]
     """Oldest first."""
     items: list[MenuItem]
+    scanned_pages: int
+    """Pages of PDFs that were left out for want of OCR, so that dishes may be missing."""
 
 
 class DistrictPrice(Model):
@@ -45,7 +47,8 @@ class Prices(Model):
 
 
 def find_menu(db: sqlite3.Connection, place: Place) -> ShopMenu:
-    menu = db.execute("SELECT json FROM menus WHERE id = ?", [place.id]).fetchone()
+    stored = db.execute("SELECT json FROM menus WHERE id = ?", [place.id]).fetchone()
+    menu = Menu.model_validate_json(stored[0]) if stored else None
     events = db.execute("SELECT json FROM events WHERE place_id = ? ORDER BY at", [place.id])
     history = [
         PriceStep(at=event.at, amount=new.get("amount"), currency=new.get("currency"))
@@ -57,23 +60,27 @@ def find_menu(db: sqlite3.Connection, place: Place) -> ShopMenu:
         reference_price=place.reference_price,
         no_price_reason=place.why_no_price,
         price_history=history,
-        items=Menu.model_validate_json(menu[0]).items if menu else [],
+        items=menu.items if menu else [],
+        scanned_pages=menu.scanned_pages if menu else 0,
     )
 
 
+def find_currencies(db: sqlite3.Connection) -> list[str]:
+    """The commonest among the shops in business comes first."""
+    rows = db.execute(
+        f"""SELECT currency FROM kinds WHERE places AND currency NOT NULL GROUP BY currency
+        ORDER BY total(places * (status IN ({IN_BUSINESS}))) DESC, currency"""
+    )
+    return [currency for (currency,) in rows]
+
+
 def find_currency(db: sqlite3.Connection) -> str | None:
-    """The commonest."""
-    row = db.execute(
-        f"""SELECT currency FROM places INDEXED BY places_priced
-        WHERE price NOT NULL AND status IN ({IN_BUSINESS})
-        GROUP BY currency ORDER BY count(*) DESC, currency LIMIT 1"""
-    ).fetchone()
-    return row[0] if row else None
+    """The commonest. Prices in different ones are never compared."""
+    return next(iter(find_currencies(db)), None)
 
 
 def find_prices(db: sqlite3.Connection) -> Prices:
-    if (currency := find_currency(db)) is None:
-        return Prices()
+    currency = find_currency(db)
     rows = db.execute(
         f"""SELECT (SELECT district_label FROM places WHERE district = priced.district),
             json_group_array(price)
@@ -82,7 +89,8 @@ def find_prices(db: sqlite3.Connection) -> Prices:
         [currency],
     )
     by_district = {name: json.loads(prices) for name, prices in rows}
-    prices = [price for each in by_district.values() for price in each]
+    if not (prices := [price for each in by_district.values() for price in each]):
+        return Prices()
     districts = [
         DistrictPrice(name=name, median=round(statistics.median(each), 2), shops=len(each))
         for name, each in by_district.items()

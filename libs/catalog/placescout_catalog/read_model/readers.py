@@ -10,7 +10,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Concatenate, ParamSpec, TypeVar
 
+from placescout_catalog.read_model import schema
+from placescout_catalog.read_model.files import damage_mark_of
 from placescout_common.errors import Failure
+from placescout_common.storage.embedded.database import is_damage
 
 THREADS = 4
 MAPPED_BYTES = 2**30
@@ -50,11 +53,15 @@ class Readers:
         try:
             with db:
                 db.execute("BEGIN")
+                if not schema.is_whole(db):
+                    raise Failure(f"{self._path.name} is being built anew. Try again soon.")
                 return work()
         except sqlite3.DatabaseError as error:
-            raise Failure(
-                f"Cannot read {self._path.name}: {error}. Deleted, it is built anew."
-            ) from error
+            way_out = "Deleted, it is built anew."
+            if is_damage(error):
+                damage_mark_of(self._path).touch()
+                way_out = "It will be built anew. Try again."
+            raise Failure(f"Cannot read {self._path.name}: {error}. {way_out}") from error
 
 
 @contextmanager

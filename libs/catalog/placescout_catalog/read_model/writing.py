@@ -1,11 +1,12 @@
 """Turns the store's documents into rows. Writing one again changes nothing."""
 
-import json
 import sqlite3
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from pydantic_core import to_json
+
 from placescout_catalog.geometry import Point
-from placescout_catalog.hours import Week
+from placescout_catalog.hours import Span, Week
 from placescout_catalog.public import public_json
 from placescout_catalog.read_model.schema import KIND
 from placescout_catalog.read_model.terms import STATUS_CODES, indexed_text, payment_bits
@@ -13,7 +14,15 @@ from placescout_catalog.statistics.snapshots import Snapshot
 from placescout_common.clock import stamp
 from placescout_common.folding import fold
 from placescout_common.menu import Menu
-from placescout_common.place import Address, Event, EventKind, PhotoState, Place, Status
+from placescout_common.place import (
+    DAY_MINUTES,
+    Address,
+    Event,
+    EventKind,
+    PhotoState,
+    Place,
+    Status,
+)
 from placescout_common.storage.ports import Document
 
 LAST_NAME = "\U0010ffff"
@@ -27,6 +36,9 @@ ROWS_OF_A_PLACE = {
     "photos": "place",
 }
 
+Kind = tuple[int | str | None, ...]
+"""The values of `KIND`, as SQLite gives them back."""
+
 
 def write_place(db: sqlite3.Connection, place_id: str, document: Document | None) -> None:
     place = Place.model_validate(document) if document else None
@@ -36,25 +48,33 @@ def write_place(db: sqlite3.Connection, place_id: str, document: Document | None
     ).fetchone() or (None, None)
     if text == known:
         return
-    row = _row(db, place) if place and text else None
+    week = None if place is None or place.opening_hours is None else Week.of(place.opening_hours)
+    zone, kept = _hours_kept(place, week) if place else (None, None)
+    # Whatever can refuse a place comes before its last readable version is deleted.
+    rest = _row(place) if place and text else None
     if number is not None:
-        _count_kind(db, number, -1)
+        old = db.execute(f"SELECT {KIND} FROM places WHERE n = ?", [number]).fetchone()
+        _count_kind(db, old, -1)
         for table, key in ROWS_OF_A_PLACE.items():
             db.execute(f"DELETE FROM {table} WHERE {key} = ?", [number])
-    if place is None or row is None:
+    if place is None or rest is None:
         return
-    number = db.execute(f"INSERT INTO places VALUES (?{',?' * len(row)})", [number, *row]).lastrowid
-    _count_kind(db, number, 1)
-    db.execute("INSERT INTO documents VALUES (?, ?)", [number, text])
+    kind = _kind(place, week)
+    _count_kind(db, kind, 1)
+    row = [number, *kind, *_plans(db, zone, kept), *rest]
+    number = db.execute(f"INSERT INTO places VALUES (?{',?' * (len(row) - 1)})", row).lastrowid
+    hours = zone, zone and to_json(kept).decode()
+    db.execute("INSERT INTO documents VALUES (?, ?, ?, ?)", [number, *hours, text])
     db.execute(
         "INSERT INTO points VALUES (?, ?, ?, ?, ?)",
         [number, place.longitude, place.longitude, place.latitude, place.latitude],
     )
     db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", [number, _words(place)])
-    db.executemany(
-        "INSERT OR IGNORE INTO photos VALUES (?, ?, ?, ?)",
-        [(number, p.id, p.category, p.confidence or 0) for p in place.photos_in(PhotoState.DONE)],
-    )
+    if done := place.photos_in(PhotoState.DONE):
+        db.executemany(
+            "INSERT OR IGNORE INTO photos VALUES (?, ?, ?, ?)",
+            [(number, photo.id, photo.category, photo.confidence or 0) for photo in done],
+        )
 
 
 def write_event(db: sqlite3.Connection, event_id: str, document: Document | None) -> None:
@@ -98,8 +118,19 @@ def write_snapshot(db: sqlite3.Connection, day: str, document: Document | None) 
         )
 
 
-def _count_kind(db: sqlite3.Connection, number: int | None, step: int) -> None:
-    kind = db.execute(f"SELECT {KIND} FROM places WHERE n = ?", [number]).fetchone()
+def _kind(place: Place, week: Week | None) -> Kind:
+    flags = place.serves_vegetarian_food, place.takeout, place.delivery
+    return (
+        STATUS_CODES[place.status],
+        place.source,
+        None if week is None else int(week.is_open_late),
+        payment_bits(place.payment_methods),
+        *(None if flag is None else int(flag) for flag in flags),
+        place.reference_price.currency if place.reference_price else None,
+    )
+
+
+def _count_kind(db: sqlite3.Connection, kind: Kind, step: int) -> None:
     db.execute(
         f"INSERT INTO kinds VALUES (?, ?{', ?' * len(kind)}) "
         "ON CONFLICT (key) DO UPDATE SET places = places + excluded.places",
@@ -107,24 +138,15 @@ def _count_kind(db: sqlite3.Connection, number: int | None, step: int) -> None:
     )
 
 
-def _row(db: sqlite3.Connection, place: Place) -> list[object]:
+def _row(place: Place) -> list[object]:
     point = Point(place.latitude, place.longitude)
-    week = None if place.opening_hours is None else Week.of(place.opening_hours)
     district = place.address.sublocality if place.address else None
     votes, price = place.user_rating_count or 0, place.reference_price
     return [
-        STATUS_CODES[place.status],
         *point,
-        _schedule(db, place, week),
-        None if week is None else week.is_open_late,
-        payment_bits(place.payment_methods),
-        place.serves_vegetarian_food,
-        place.takeout,
-        place.delivery,
         place.rating,
         *point.vector,
         *point.on_map,
-        place.source,
         fold(district or "") or None,
         place.id,
         fold(place.name or "") or LAST_NAME,
@@ -133,7 +155,7 @@ def _row(db: sqlite3.Connection, place: Place) -> list[object]:
         -place.first_seen_at.timestamp(),
         place.name,
         district,
-        *((price.amount, price.amount, price.currency) if price else (None, LAST_PRICE, None)),
+        *((price.amount, price.amount) if price else (None, LAST_PRICE)),
     ]
 
 
@@ -144,22 +166,33 @@ def _words(place: Place) -> str:
     return indexed_text(place.name or "", text or "", place.status)
 
 
-def _schedule(db: sqlite3.Connection, place: Place, week: Week | None) -> int | None:
-    """None where it cannot be known whether the shop is open."""
+def _hours_kept(place: Place, week: Week | None) -> tuple[str, Week] | tuple[None, None]:
+    """With their time zone. None where it cannot be known whether the shop is open."""
     if place.status not in (Status.OPEN, Status.OBSOLETE):
-        zone, week = "UTC", Week()
-    elif week is None or place.status == Status.OBSOLETE or not _is_zone(place.time_zone or ""):
-        return None
-    else:
-        zone = str(place.time_zone)
-    key = [zone, json.dumps(week)]
-    if known := db.execute("SELECT n FROM schedules WHERE zone = ? AND week = ?", key).fetchone():
+        return "UTC", Week()
+    if week is None or place.status == Status.OBSOLETE or not _is_zone(place.time_zone or ""):
+        return None, None
+    return str(place.time_zone), week
+
+
+def _plans(db: sqlite3.Connection, zone: str | None, week: Week | None) -> list[int | None]:
+    if zone is None or week is None:
+        return [None] * 7
+    days: list[tuple[Span, ...]] = [()] * 7
+    for start, end in week.by_day():
+        weekday, opens = divmod(start, DAY_MINUTES)
+        days[weekday] += ((opens, opens + end - start),)
+    numbers = {day: _plan(db, zone, day) for day in set(days) if day}
+    return [numbers.get(day, 0) for day in days]
+
+
+def _plan(db: sqlite3.Connection, zone: str, day: tuple[Span, ...]) -> int | None:
+    key = zone, repr(day)
+    if known := db.execute("SELECT n FROM plans WHERE zone = ? AND day = ?", key).fetchone():
         return int(known[0])
-    number = db.execute("INSERT INTO schedules VALUES (NULL, ?, ?)", key).lastrowid
+    number = db.execute("INSERT INTO plans VALUES (NULL, ?, ?)", key).lastrowid
     db.execute("INSERT OR IGNORE INTO zones VALUES (?)", [zone])
-    db.executemany(
-        "INSERT INTO spans VALUES (?, ?, ?, ?)", [(zone, *span, number) for span in week.by_day()]
-    )
+    db.executemany("INSERT INTO spans VALUES (?, ?, ?, ?)", [(zone, *span, number) for span in day])
     return number
 
 
