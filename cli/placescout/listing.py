@@ -75,4 +75,5 @@ async def _open_locator(wiring: Wiring, shelf: Shelf) -> Locator | None:
     else:
         geocoder = (geocoders.Photon if name == "photon" else geocoders.Nominatim)(session, url)
     policy = policy_for(name, url, settings.geocoder_per_minute)
-    return await Locator.open(geocoder, policy, shelf.cache, shelf.directory.backend, shelf.clock)
+    own, shared = shelf.directory.backend, await wiring.ledger_backend(GOOGLE)
+    return await Locator.open(geocoder, policy, shelf.cache, own, shelf.clock, shared)

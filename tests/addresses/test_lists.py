@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from itertools import count
 
@@ -11,9 +12,11 @@ from placescout_addresses.keeping.rows import ListRow, address_of
 from placescout_addresses.keeping.shelf import Shelf
 from placescout_addresses.open_addresses import AddressCorrection, Pin
 from placescout_addresses.reading import Row
+from placescout_common.directory import PLACES
 from placescout_common.errors import BadInput
 from placescout_common.place import Status
 from placescout_common.storage.embedded.documents import SqliteDocuments
+from placescout_common.storage.ports import Write
 from tests.places import make_place
 from tests.rig import take_all
 
@@ -207,3 +210,34 @@ async def test_a_row_without_a_street_stays_open_and_costs_no_request(desk):
     summary = await desk.add(replace(FINDABLE, street=None))
     assert (summary.open, desk.asked) == (1, [])
     assert [state.reason for state in await desk.open()] == ["It has no street."]
+
+
+async def test_a_pin_is_matched_at_once_without_reading_all_rows_and_a_tick_does_the_rest(
+    desk, monkeypatch
+):
+    await desk.directory.places.add([make_place("crawled", "Efes Doener", 48.7, 9.1)])
+    await desk.add(EFES, BANK)
+    await desk.add(replace(EFES, street="Am Tor 8"), name="other.csv")
+    [efes] = [place for place in await desk.shown() if place.name == EFES.name]
+
+    async def streets():
+        return sorted(p.address.street_address for p in await desk.shown() if p.source == "list")
+
+    with monkeypatch.context() as patch:
+        patch.delattr(Shelf, "load")
+        await desk.lists.pin(efes.id, Pin(latitude=48.7001, longitude=9.1))
+        assert await streets() == ["Parkweg"]
+        await desk.lists.pin(efes.id, Pin(latitude=48.6, longitude=9.1))
+        assert await streets() == ["Marktstraße 3", "Parkweg"]
+        assert await desk.lists.imported() == {"list.csv": 2, "other.csv": 1}
+    await desk.tick()
+    assert await streets() == ["Am Tor 8", "Marktstraße 3", "Parkweg"]
+
+
+async def test_a_place_that_another_program_broke_costs_only_itself(desk):
+    await desk.add(EFES)
+    documents = await desk.directory.backend.documents(PLACES)
+    [(own, etag)] = await documents.page([], None, None, 1)
+    broken = json.dumps(own | {"pipeline": None, "address": "Markt"})
+    await documents.put([Write(own["id"], broken, etag), Write("junk", '{"id": "junk"}', None)])
+    assert (await desk.add(EFES, BANK)).added == 1

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,14 +10,21 @@ from pathlib import PureWindowsPath
 from placescout_addresses.coverage.comparison import compare, holdings_of, osm_entries
 from placescout_addresses.coverage.layer import CoverageLayer, layer_of
 from placescout_addresses.coverage.listed import compare_list
-from placescout_addresses.coverage.report import Coverage, Report, load_report, save_report
+from placescout_addresses.coverage.report import (
+    Coverage,
+    Report,
+    load_coverage,
+    load_report,
+    save_report,
+)
 from placescout_addresses.geocoding.cache import Fix
 from placescout_addresses.geocoding.locator import Locator, Pass
 from placescout_addresses.ground import Ground
 from placescout_addresses.keeping import importing
 from placescout_addresses.keeping.importing import Imported, Removed
 from placescout_addresses.keeping.rows import OPERATOR, ListRow, address_of, point_of
-from placescout_addresses.keeping.shelf import PATIENCE_SECONDS, ListsBusy, Settlement, Shelf
+from placescout_addresses.keeping.settling import Settlement, settle, settle_around
+from placescout_addresses.keeping.shelf import PATIENCE_SECONDS, ListsBusy, Shelf
 from placescout_addresses.open_addresses import (
     IS_OPEN,
     AddressCorrection,
@@ -87,8 +93,7 @@ class Lists:
 
     async def imported(self) -> dict[str, int]:
         """How many rows each imported list has."""
-        pages = self.shelf.rows.raw_pages()
-        return Counter([name async for page in pages for row, _ in page for name in row["lists"]])
+        return await self.shelf.sizes()
 
     async def remove(self, filename: str) -> Removed:
         return await importing.remove_list(self.shelf, list_name_of(filename))
@@ -120,7 +125,7 @@ class Lists:
             row.locate(row.fix if row.is_pinned else None)
 
         if (row := await self._edit(row_id, change)) and row.is_open:
-            await self._retry({row.address.key}, None)
+            await self._retry([row], None)
         return await self._state(row_id)
 
     async def pin(self, row_id: str, pin: Pin) -> AddressState | None:
@@ -153,13 +158,13 @@ class Lists:
 
     async def force_retry(self, text: str, run: Pass | None = None) -> Retried:
         """Try now the open addresses that `text` means. It may be a row's id too."""
-        rows = [
-            row
-            async for row in self.shelf.rows.scan(IS_OPEN)
-            if row.id == text or row.address.is_meant_by(text)
-        ]
+        named = await self.shelf.rows.get(text)
+        if named and named.is_open:
+            rows = [named]
+        else:
+            rows = [r async for r in self.shelf.rows.scan(IS_OPEN) if r.address.is_meant_by(text)]
         keys = {row.address.key for row in rows}
-        run = await self._retry(keys, run)
+        run = await self._retry(rows, run)
         shown = await self.shelf.rows.get_many(row.id for row in rows[:MOST_RETRIED])
         notes = self._notes(run) if keys else ["No open address reads like that."]
         return Retried(
@@ -198,8 +203,7 @@ class Lists:
         return report
 
     async def last_coverage(self) -> Coverage | None:
-        report = await load_report(self.shelf.reports)
-        return report.coverage if report else None
+        return await load_coverage(self.shelf.reports)
 
     async def coverage_layer(self) -> CoverageLayer | None:
         report = await load_report(self.shelf.reports)
@@ -226,23 +230,25 @@ class Lists:
                 await asyncio.wait_for(self.locator.work(run, await self.ground(), keys), limit)
         return run
 
-    async def _retry(self, keys: Collection[str], run: Pass | None) -> Pass:
+    async def _retry(self, rows: Sequence[ListRow], run: Pass | None) -> Pass:
+        keys = {row.address.key for row in rows}
         await self.shelf.cache.clear(keys)
         run = await self._locate(keys, run)
         if run.found:
-            await self._settle()
+            await (self._edit(rows[0].id, lambda _: None) if len(rows) == 1 else self._settle())
         return run
 
     async def _settle(self, patience: float = PATIENCE_SECONDS) -> Settlement:
         async with self.shelf.changing(patience) as rows:
-            return await self.shelf.settle(rows)
+            return await settle(self.shelf, rows)
 
     async def _edit(self, row_id: str, change: Callable[[ListRow], object]) -> ListRow | None:
-        async with self.shelf.changing() as rows:
-            if row := rows.get(row_id):
+        async with self.shelf.changing_one(row_id) as row:
+            if row:
+                was = row.model_copy()
                 change(row)
                 await self.shelf.save([row])
-            await self.shelf.settle(rows)
+                await settle_around(self.shelf, was, row)
         return row
 
     async def _state(self, row_id: str) -> AddressState | None:

@@ -26,7 +26,7 @@ async def holdings_of(places: Table[Place]) -> Holdings:
     holdings = Holdings(Shops({}, {}), Shops({}, {}))
     async for page in places.raw_pages():
         for place, _ in page:
-            (holdings.imported if place["source"] == LIST else holdings.crawled).add(place)
+            (holdings.imported if place.get("source") == LIST else holdings.crawled).add(place)
     return holdings
 
 

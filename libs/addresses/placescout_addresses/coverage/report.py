@@ -70,6 +70,10 @@ class Report(Model):
     """A list's rows that do not lie outside the region, for adding them later."""
 
 
+class _Summary(Model, extra="ignore"):
+    coverage: Coverage
+
+
 async def save_report(reports: Blobs, report: Report) -> None:
     text = await asyncio.to_thread(report.model_dump_json, exclude_none=True)
     await reports.put(BLOB, text.encode())
@@ -78,6 +82,11 @@ async def save_report(reports: Blobs, report: Report) -> None:
 async def load_report(reports: Blobs) -> Report | None:
     data = await reports.get(BLOB)
     return await asyncio.to_thread(Report.model_validate_json, data) if data else None
+
+
+async def load_coverage(reports: Blobs) -> Coverage | None:
+    data = await reports.get(BLOB)
+    return (await asyncio.to_thread(_Summary.model_validate_json, data)).coverage if data else None
 
 
 async def forget_report(reports: Blobs, is_concerned: Callable[[Report], bool]) -> None:

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from pydantic import BaseModel, ValidationError
+
+from placescout_addresses.ground import Latitude, Longitude
 from placescout_addresses.keeping.rows import ListRow
 from placescout_addresses.matching import Spot, match
 from placescout_common.place import Status
@@ -12,17 +15,30 @@ from placescout_common.storage.ports import Document
 Spots = dict[str, Spot]
 
 
+class _Sketch(BaseModel):
+    """As much of a place as matching needs."""
+
+    name: str | None = None
+    latitude: Latitude
+    longitude: Longitude
+    status: Status = Status.OPEN
+    excluded: bool = False
+
+
 class Shops(NamedTuple):
     """Places by id. One that its source has merely dropped says nothing about a row."""
 
     in_business: Spots
     closed: Spots
 
-    def add(self, place: Document) -> None:
-        status = Status(place["status"])
-        if not place.get("excluded") and status != Status.OBSOLETE:
-            spots = self.in_business if status.in_business else self.closed
-            spots[place["id"]] = Spot(place.get("name"), place["latitude"], place["longitude"])
+    def add(self, document: Document) -> None:
+        try:
+            place = _Sketch.model_validate(document)
+        except ValidationError:
+            return  # Another program has broken it, and nothing shows it.
+        if not place.excluded and place.status != Status.OBSOLETE:
+            spots = self.in_business if place.status.in_business else self.closed
+            spots[document["id"]] = Spot(place.name, place.latitude, place.longitude)
 
 
 def pair_off(spots: Spots, others: Mapping[str, Spot]) -> dict[str, str]:

@@ -7,7 +7,8 @@ from placescout_addresses.coverage.report import Unreadable, forget_report
 from placescout_addresses.ground import Ground
 from placescout_addresses.keeping.identity import distinct, edition_of, identify
 from placescout_addresses.keeping.rows import ListRow, address_of
-from placescout_addresses.keeping.shelf import Rows, Settlement, Shelf
+from placescout_addresses.keeping.settling import Settlement, settle
+from placescout_addresses.keeping.shelf import Rows, Shelf
 from placescout_addresses.reading import Reading, Row
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput
@@ -49,13 +50,15 @@ async def store_rows(
     async with shelf.changing() as stored:
         ids, changed = await asyncio.to_thread(_take_over, rows, stored, list_name)
         await shelf.save(changed)
-        return ids, await shelf.settle(stored)
+        return ids, await settle(shelf, stored)
 
 
 def _take_over(rows: Sequence[Row], stored: Rows, list_name: str) -> tuple[set[str], list[ListRow]]:
     named = identify(distinct(rows), stored, list_name)
     edition, changed = edition_of(named), []
-    for key, row in named.items():
+    # In the order of their ids, a batch of writes touches few pages of the store's indexes.
+    for key in sorted(named):
+        row = named[key]
         old = stored.get(key)
         new = old.model_copy() if old else ListRow(id=key, listed_address=address_of(row))
         if new.take_over(row, list_name, edition) != old:
@@ -99,7 +102,7 @@ async def remove_list(shelf: Shelf, list_name: str) -> Removed:
         for row in shared:
             row.lists.remove(list_name)
         await shelf.save(shared)
-        await shelf.settle(rows)
+        await settle(shelf, rows)
     if not listed:
         names = sorted({name for row in rows.values() for name in row.lists})
         raise BadInput(
@@ -115,9 +118,8 @@ async def forget_rows(directory: Directory) -> int:
     async with shelf.changing() as rows:
         await forget_report(shelf.reports, lambda report: bool(report.coverage.list_name))
         await shelf.remove(rows)
-        async for page in shelf.cache.geocodes.raw_pages():
-            await shelf.cache.geocodes.delete(entry["id"] for entry, _ in page)
-        await shelf.settle({})
+        await shelf.cache.geocodes.clear()
+        await settle(shelf, {})
     return len(rows)
 
 
@@ -133,5 +135,5 @@ async def forget_geocoder(directory: Directory, geocoder: str) -> int:
             await geocodes.delete(e.id for e in page if e.hit and e.hit.by == geocoder)
         reopened = [row.locate(None) for row in rows.values() if row.fix and row.fix.by == geocoder]
         await shelf.save(reopened)
-        await shelf.settle(rows)
+        await settle(shelf, rows)
     return len(reopened)

@@ -74,13 +74,15 @@ class ListRow(Record):
         return Facts(self.id, fields)
 
     def is_shown_by(self, place: Document) -> bool:
-        """Whether a stored place says what this row says. Far quicker than a merge."""
-        if (point := self.point) is None:
+        """Whether a stored place says what this row says and owes nothing, without a merge."""
+        stored, pipeline = place.get("address") or {}, place.get("pipeline")
+        if not (self.point and isinstance(stored, dict) and isinstance(pipeline, dict)):
             return False
-        fields = self._fields(point)
-        address, stored = fields.pop("address") or {}, place.get("address") or {}
-        return address == {key: part for key, part in stored.items() if part} and all(
-            place.get(_stored_name(name)) == value for name, value in fields.items()
+        fields = self._fields(self.point)
+        return (
+            not pipeline.get("sweepAt")
+            and (fields.pop("address") or {}) == {key: part for key, part in stored.items() if part}
+            and all(place.get(_stored_name(name)) == value for name, value in fields.items())
         )
 
     def _fields(self, point: Point) -> dict[str, Any]:

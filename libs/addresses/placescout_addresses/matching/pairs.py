@@ -1,7 +1,7 @@
 """Pairs the spots of two collections, one to one, from the surest evidence to the weakest."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import chain
 from typing import NamedTuple, TypeVar
@@ -46,6 +46,9 @@ class Spot(NamedTuple):
 class _Side:
     def __init__(self, spots: Sequence[Spot], vocabulary: Vocabulary) -> None:
         self.names = [vocabulary.names[spot.name] for spot in spots]
+        first: dict[Name, int] = {}
+        self.namesakes = np.array([first.setdefault(name, n) for n, name in enumerate(self.names)])
+        """For each spot, the first that has its name."""
         self.cores = np.array([" ".join(sorted(name.core)) for name in self.names], object)
         self.points = in_space([s.latitude for s in spots], [s.longitude for s in spots])
         self.placed = np.isfinite(self.points[:, 0])
@@ -105,14 +108,15 @@ class _Matching:
         seekers = self.here.unpaired()
         # One whose few candidates all went to others, as among namesakes in a mall, tries again.
         for _ in range(_ROUNDS):
-            offers = sorted(self._offers(seekers))
-            distances += [metres for _, i, j, metres in offers if self.pair(i, j)]
-            if not (seekers := sorted({i for _, i, _, _ in offers if self.here.free[i]})):
+            i, j, metres = self._offers(seekers)
+            offers = zip(i.tolist(), j.tolist(), metres.tolist(), strict=True)
+            distances += [apart for a, b, apart in offers if self.pair(a, b)]
+            if not (seekers := np.unique(i[self.here.free[i]]).tolist()):
                 break
         return distances
 
-    def _offers(self, seekers: list[int]) -> Iterator[tuple[float, int, int, float]]:
-        """The pairs that are alike enough for their distance, each with its cost first."""
+    def _offers(self, seekers: list[int]) -> tuple[Indexes, Indexes, Floats]:
+        """The pairs that are alike enough for their distance, the best first."""
         i, j, metres, _ = self.candidates(_fragments, REACH_METRES, seekers, self.there.unpaired())
         # A quick comparison leaves a few candidates each for the careful one.
         roughly = cpdist(self.here.cores[i], self.there.cores[j], scorer=fuzz.ratio)
@@ -121,11 +125,21 @@ class _Matching:
         first = np.searchsorted(i[order], i[order])
         behind = promise[order[first]] - promise[order]
         best = order[(np.arange(len(order)) - first < _CANDIDATES) & (behind < _HOPELESS)]
-        for a, b, apart in zip(*(x[best].tolist() for x in (i, j, metres)), strict=True):
-            name, other = self.here.names[a], self.there.names[b]
-            needed = _LIKENESS_HERE + (_LIKENESS_AT_REACH - _LIKENESS_HERE) * apart / REACH_METRES
-            if (name.core or other.core) and (likeness := self.likeness(name, other)) >= needed:
-                yield needed - likeness, a, b, apart
+        i, j, metres = i[best], j[best], metres[best]
+        needed = _LIKENESS_HERE + (_LIKENESS_AT_REACH - _LIKENESS_HERE) * metres / REACH_METRES
+        lacking = needed - self._likenesses(i, j)
+        order = np.lexsort((j, i, lacking))[: np.count_nonzero(lacking <= 0)]
+        return i[order], j[order], metres[order]
+
+    def _likenesses(self, i: Indexes, j: Indexes) -> Floats:
+        """Two names are compared once, however many spots bear them. 0 if both are generic."""
+        width = len(self.there.names)
+        codes = self.here.namesakes[i] * width + self.there.namesakes[j]
+        distinct, back = np.unique(codes, return_inverse=True)
+        names = (
+            (self.here.names[c // width], self.there.names[c % width]) for c in distinct.tolist()
+        )
+        return np.array([self.likeness(a, b) if a.core or b.core else 0.0 for a, b in names])[back]
 
     def pair_unrivalled(self, found: Pairs, reach: float) -> None:
         """Takes the candidates that are close, where no other is nearly as close to either end."""
