@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
+import structlog
 from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
@@ -18,9 +19,9 @@ from placescout_common.clock import NEVER, Timestamp
 from placescout_common.directory import PLACES, Directory
 from placescout_common.errors import BadInput, Failure
 from placescout_common.ledger import Entry, Ledger
-from placescout_common.outbox import send_owed
-from placescout_common.place import PhotoState, Place
-from placescout_common.storage.ports import Blobs, DeadLetter, NotPermitted, Write
+from placescout_common.outbox import owe_photos_again, send_owed
+from placescout_common.place import Place
+from placescout_common.storage.ports import Blobs, DeadLetter, NotPermitted, Queue, Write
 from placescout_common.storage.table import Model, Record, Table, batches, where
 from placescout_crawler.definition import FORMAT_VERSION, Definition
 from placescout_crawler.photo_release import QUEUED_AT
@@ -32,6 +33,8 @@ BLOBS_AT_ONCE = 16
 MAX_ENTRY_BYTES = 64_000_000
 """Of a blob, a document or the manifest."""
 
+log = structlog.get_logger()
+
 
 class Manifest(Model):
     id: str
@@ -41,6 +44,9 @@ class Manifest(Model):
     progress: Progress
     ledger: list[Entry]
     dead_letters: list[DeadLetter]
+    """Of photos."""
+    dead_sites: list[DeadLetter] = []
+    dead_analyses: list[DeadLetter] = []
     has_announcements: bool
     """Queued ones cannot be read without taking them, so a restore announces every shop anew."""
     containers: list[str] = ["Places", "Events", "GridCells", "Sightings"]
@@ -57,10 +63,8 @@ async def back_up(
     counts = {}
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for container in CONTAINERS:
-            table, counts[container.name] = (
-                Table(await directory.backend.documents(container), Record),
-                0,
-            )
+            table = Table(await directory.backend.documents(container), Record)
+            counts[container.name] = 0
             with archive.open(f"{container.name}.jsonl", "w", force_zip64=True) as lines:
                 async for page in table.raw_pages():
                     lines.writelines(to_json(document) + b"\n" for document, _ in page)
@@ -73,13 +77,16 @@ async def back_up(
                     if data is not None:
                         archive.writestr(f"{folder}/{name}", data, zipfile.ZIP_STORED)
                         counts[folder] += 1
+        letters = await directory.dead_letters()
         manifest = Manifest(
             id=secrets.token_hex(8),
             made_at=now,
             definition=definition,
             progress=await records.progress(),
             ledger=await ledger.entries(),
-            dead_letters=await directory.photo_queue.dead_letters(),
+            dead_letters=letters["places"],
+            dead_sites=letters["websites"],
+            dead_analyses=letters["classified-images"],
             has_announcements=await _has_announcements(directory),
             containers=[container.name for container in CONTAINERS],
             places=counts[PLACES.name],
@@ -133,7 +140,12 @@ async def restore(
         with archive.open(f"{container.name}.jsonl") as file:
             for lines in batches(iter(lambda: file.readline(MAX_ENTRY_BYTES), b"")):
                 await documents.put([Write(from_json(x)["id"], x.decode(), None) for x in lines])
-    await _restore_dead_letters(directory, manifest.dead_letters)
+    await _restore_dead_letters(directory.photo_queue, manifest.dead_letters, "A classifier")
+    await _restore_dead_letters(directory.site_queue, manifest.dead_sites, "The websites service")
+    try:
+        await _restore_dead_letters(directory.shop_queue, manifest.dead_analyses, "An analyzer")
+    except NotPermitted as refusal:  # The services' identities may only send to that queue.
+        log.warning("restore.without_failed_analyses", cause=str(refusal))
     await _restore_messages(directory, manifest.has_announcements, now)
     await records.finish_restore(manifest.definition, manifest.progress)
 
@@ -149,9 +161,10 @@ async def _blob_stores(directory: Directory) -> dict[str, Blobs]:
     return {name: await directory.backend.blobs(name) for name in BLOB_STORES}
 
 
-async def _restore_dead_letters(directory: Directory, letters: list[DeadLetter]) -> None:
+async def _restore_dead_letters(queue: Queue, letters: list[DeadLetter], consumer: str) -> None:
     """A queue takes dead letters only from its own messages."""
-    queue = directory.photo_queue
+    if not letters:
+        return
     present = {letter.body for letter in await queue.dead_letters()}
     reasons = {letter.body: letter.reason for letter in letters if letter.body not in present}
     await queue.send(list(reasons))
@@ -162,19 +175,14 @@ async def _restore_dead_letters(directory: Directory, letters: list[DeadLetter])
             else:
                 await queue.complete(delivery)  # Of a restore that broke off; it is sent again.
     if reasons:
-        raise Failure("A classifier is taking the queue's messages. Stop it, and restore again.")
+        raise Failure(f"{consumer} is taking the queue's messages. Stop it, and restore again.")
 
 
 async def _restore_messages(directory: Directory, announce_all: bool, now: datetime) -> None:
     def owe_again(place: Place) -> Place:
-        queued = place.photos_in(PhotoState.QUEUED)
-        for download in filter(None, (photo.download for photo in queued)):
-            download.claim = None
-        place.pipeline.owed_photo_ids = [photo.id for photo in queued]
-        place.pipeline.sweep_at = now
         if announce_all:
             place.pipeline.announced_revision = 0
-        return place
+        return owe_photos_again(place, now)
 
     places = directory.places
     with_queued = places.pages(where(QUEUED_AT, ">", NEVER), order_by=QUEUED_AT)

@@ -1,10 +1,12 @@
 """Removes one source's content from every store. Broken off, it can be run again."""
 
-from collections.abc import Collection
+import asyncio
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from pydantic_core import from_json
 
+from placescout.archive import BLOBS_AT_ONCE
 from placescout.stores import PLACE_ID_FIELDS
 from placescout.wiring import Wiring
 from placescout_addresses.coverage.report import forget_report
@@ -12,8 +14,9 @@ from placescout_addresses.keeping.importing import forget_geocoder, forget_rows
 from placescout_addresses.stores import REPORTS
 from placescout_common.directory import Directory
 from placescout_common.sources import LIST, OSM
-from placescout_common.storage.ports import LockLost, NotPermitted, Queue
-from placescout_common.storage.table import Record, Table
+from placescout_common.storage.ports import Blobs, LockLost, NotPermitted, Queue
+from placescout_common.storage.table import Record, Table, batches
+from placescout_common.web.runs import RAW_PAGES, Runs
 from placescout_crawler.purge import forget_sightings
 from placescout_websites.records import forget_unnamed_hosts
 
@@ -44,17 +47,16 @@ async def purge(wiring: Wiring, source: str) -> int:
         await forget_report(reports, lambda _: True)
         await (await wiring.snapshots()).clear()
     if source == OSM:
-        for name in await reports.names():
-            await reports.delete(name)
+        await _delete_blobs(reports, await reports.names())
     with suppress(NotPermitted):
         await _drop_messages(directory.photo_queue, place_ids)
     for container, field in PLACE_ID_FIELDS.items():
         await _delete(Table(await directory.backend.documents(container), Record), field, place_ids)
+    await _delete_runs(directory, place_ids)
     await forget_unnamed_hosts(directory)
     await directory.places.delete(place_ids)
     await (forget_rows(directory) if source == LIST else forget_geocoder(directory, source))
-    for name in set(await directory.photos.names()) - other_photos:
-        await directory.photos.delete(name)
+    await _delete_blobs(directory.photos, set(await directory.photos.names()) - other_photos)
 
     await directory.begin_epoch()
     await directory.backend.compact()
@@ -66,6 +68,20 @@ async def purge(wiring: Wiring, source: str) -> int:
 async def _delete(table: Table[Record], field: str, values: Collection[str]) -> None:
     async for page in table.raw_pages():
         await table.delete(d["id"] for d, _ in page if d.get(field) in values)
+
+
+async def _delete_runs(directory: Directory, place_ids: set[str]) -> None:
+    """A run that names one of the shops goes whole, with the pages that it has kept."""
+    runs, pages = (await Runs.open(directory)).table, await directory.backend.blobs(RAW_PAGES)
+    async for run in runs.scan():
+        if any(place_ids & {*each.place_ids, each.options.place_id} for each in run.origins):
+            await _delete_blobs(pages, map(run.blob, range(len(run.origins))))
+            await runs.delete([run.id])
+
+
+async def _delete_blobs(blobs: Blobs, names: Iterable[str]) -> None:
+    for some in batches(names, BLOBS_AT_ONCE):
+        await asyncio.gather(*map(blobs.delete, some))
 
 
 async def _drop_messages(queue: Queue, place_ids: Collection[str]) -> None:
