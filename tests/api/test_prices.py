@@ -23,7 +23,7 @@ async def store_shops(api):
 async def test_shops_are_filtered_and_sorted_by_price_and_say_why_they_have_none(api):
     await store_shops(api)
     assert await api.ids(max_price=7) == ["b", "c"]
-    assert await api.ids(min_price=7.5) == ["a", "swiss"]
+    assert await api.ids(min_price=7.5) == ["a"]
     by_price = (await api.get("/api/places", sort="price"))["items"]
     assert [(place["id"], place["noPriceReason"]) for place in by_price] == [
         *((key, None) for key in ("b", "c", "a", "swiss")),
@@ -32,6 +32,18 @@ async def test_shops_are_filtered_and_sorted_by_price_and_say_why_they_have_none
     ]
     (cluster,) = await api.get("/api/clusters", district="Süd")
     assert (cluster["meanPrice"], [pin["price"] for pin in cluster["places"]]) == (7.25, [8, 6.5])
+
+
+async def test_amounts_in_two_currencies_are_never_compared(api):
+    await store_shops(api)
+    await api.store(make_place("cheap", district="Nord", reference_price=price(1, "CHF")))
+    assert await api.ids(sort="price", min_price=0) == ["b", "c", "a", "cheap", "swiss"]
+    assert await api.ids(max_price=7) == ["b", "c"]
+    assert await api.ids(max_price=7, currency="chf") == ["cheap"]
+    (cluster,) = await api.get("/api/clusters", district="Nord")
+    assert (cluster["meanPrice"], {pin["price"] for pin in cluster["places"]}) == (7, {7, None})
+    assert "Prices in CHF" in await api.get("/", currency="CHF")
+    await api.get("/api/places", 422, currency="euro")
 
 
 async def test_the_median_by_district_and_over_time_keeps_to_one_currency(api):

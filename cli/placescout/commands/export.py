@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,6 +23,7 @@ from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
 
 MONTH = "{month}"
+BEHIND = timedelta(days=2)
 
 
 def export(settings: Settings, output: Path | None, options: dict[str, object]) -> None:
@@ -44,9 +46,10 @@ def export(settings: Settings, output: Path | None, options: dict[str, object]) 
                 made = Export(order, all_stored(directory.places, order, now, readers))
             else:
                 made = Export(order, all_found(await readers(), order, now))
-            if path and order.month:
-                month = order.in_zone(await (await readers()).ask(find_zone), now).month
-                target = Path(str(path).replace(MONTH, str(month)))
+            if order.month:
+                local = order.in_zone(await (await readers()).ask(find_zone), now)
+                target = path and Path(str(path).replace(MONTH, str(local.month)))
+                await _warn_if_behind(wiring, min(local.period[1], now))
             with replacing(target) if target else _standard_output() as file:
                 async for chunk in made.chunks():
                     file.write(chunk)
@@ -62,6 +65,18 @@ async def _caught_up(wiring: Wiring) -> Readers:
     async with progress_bar(lambda: ("Catching up", catalog.follower.applied, None)):
         await catalog.follower.catch_up()
     return catalog.readers
+
+
+async def _warn_if_behind(wiring: Wiring, end: datetime) -> None:
+    """A month in which the crawl stood still would pass for one in which nothing happened."""
+    records = await wiring.records()
+    crawled = (await records.progress()).osm.confirmed_at or await records.oldest_survey()
+    if crawled and crawled < end - BEHIND:
+        print(
+            f"placescout: The region was last crawled in full on {crawled:%Y-%m-%d}, "
+            "so later changes are missing. `placescout status` may say why.",
+            file=sys.stderr,
+        )
 
 
 @contextmanager

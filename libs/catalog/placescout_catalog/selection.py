@@ -93,9 +93,15 @@ def _words(value: object) -> object:
     return list(dict.fromkeys(filter(None, words)))
 
 
+def _currency(text: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", text):
+        raise ValueError("give a code of three letters, such as EUR")
+    return text.upper()
+
+
 Words = BeforeValidator(_words)
 Text = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
-Currency = Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)]
+Currency = Annotated[str, AfterValidator(_currency)]
 Near = Annotated[str, AfterValidator(lambda text: read_point(text) and text)]
 Corners = Annotated[str, AfterValidator(lambda text: read_boxes(text) and text)]
 Time = Annotated[str, AfterValidator(lambda text: read_time(text) and text)]

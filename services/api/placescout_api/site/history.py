@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from placescout_api.site.shops import address_line, timetable
 from placescout_api.site.speech import Speech
-from placescout_catalog.hours import WEEKDAYS, Week
-from placescout_common.place import Address, Event, FieldChange, Opening, ReferencePrice
+from placescout_catalog.hours import Week
+from placescout_common.place import WEEKDAYS, Address, Event, FieldChange, Opening, ReferencePrice
 
 PRICE = "referencePrice"
 WORD_GROUPS = {"paymentMethods": "method", "diets": "diet", "priceLevel": "price"}

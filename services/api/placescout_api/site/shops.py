@@ -6,10 +6,11 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from placescout_api.site.speech import Speech
-from placescout_catalog.hours import WEEKDAYS, Week, local_time
+from placescout_catalog.hours import Week, local_time
 from placescout_catalog.read_model.places import Hit
 from placescout_common.place import (
     DISCARD,
+    WEEKDAYS,
     Address,
     PaymentOptions,
     Photo,

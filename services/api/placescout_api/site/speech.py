@@ -9,10 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
-from placescout_catalog.hours import WEEKDAYS
 from placescout_catalog.statistics import wording
 from placescout_catalog.statistics.metrics import Unit
 from placescout_catalog.statistics.wording import Language
+from placescout_common.place import WEEKDAYS
 
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 FALLBACK: Language = "en"
