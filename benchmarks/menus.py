@@ -6,8 +6,8 @@ import re
 import sys
 
 from benchmarks.samples import Table
+from placescout_common.folding import words_of
 from placescout_websites.reading import Item, Unreadable, open_reader, reference_item
-from placescout_websites.reading.spelling import words_of
 from tests.rig import SAMPLE_DATA
 
 DOCUMENTS = re.compile(r"\.(?:html?|pdf)")

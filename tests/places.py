@@ -3,8 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
-from placescout_catalog.hours import WEEKDAYS
-from placescout_common.place import Address, Opening, Place
+from placescout_common.place import WEEKDAYS, Address, Opening, Place
 
 FIRST_SEEN = datetime(2027, 1, 4, tzinfo=UTC)
 DAYS = {day[:2]: day for day in WEEKDAYS}

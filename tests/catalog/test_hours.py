@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from placescout_catalog.hours import DAY, WEEK, WEEKDAYS, Week, minute_of_week
-from placescout_common.place import Opening
+from placescout_catalog.hours import Week, minute_of_week
+from placescout_common.place import DAY_MINUTES, WEEK_MINUTES, WEEKDAYS, Opening
 from tests.places import hours
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -58,7 +58,9 @@ def test_the_timetable_counts_a_night_to_the_day_on_which_it_begins():
 
 def opening(start, length):
     def edge(minute):
-        return WEEKDAYS[minute // DAY % 7], f"{minute % DAY // 60:02}:{minute % 60:02}"
+        return WEEKDAYS[
+            minute // DAY_MINUTES % 7
+        ], f"{minute % DAY_MINUTES // 60:02}:{minute % 60:02}"
 
     (open_day, open_time), (close_day, close_time) = edge(start), edge(start + length)
     return Opening(
@@ -67,13 +69,15 @@ def opening(start, length):
 
 
 @given(
-    st.lists(st.tuples(st.integers(0, WEEK - 1), st.integers(1, 4 * DAY)), max_size=8),
-    st.integers(0, 365 * DAY),
+    st.lists(
+        st.tuples(st.integers(0, WEEK_MINUTES - 1), st.integers(1, 4 * DAY_MINUTES)), max_size=8
+    ),
+    st.integers(0, 365 * DAY_MINUTES),
 )
 def test_state_and_spans_agree_with_the_intervals_as_given(intervals, minutes):
     def is_open(moment):
         minute = minute_of_week(moment.astimezone(BERLIN))
-        return any((minute - start) % WEEK < length for start, length in intervals)
+        return any((minute - start) % WEEK_MINUTES < length for start, length in intervals)
 
     week = Week.of(opening(*interval) for interval in intervals)
     now = datetime(2027, 1, 1, tzinfo=UTC) + timedelta(minutes=minutes)

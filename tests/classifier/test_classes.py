@@ -81,3 +81,8 @@ def test_a_mistake_is_named_with_the_file(read, content, cause):
 def test_azure_vision_needs_tags(read):
     with pytest.raises(BadInput, match="has no `tags`"):
         read(BAKERY, "tags")
+
+
+def test_a_key_of_endless_parts_is_refused_before_it_is_parsed(read):
+    with pytest.raises(BadInput, match="a key of more than 20 parts"):
+        read("a . 'b'.\"c\"." * 50_000 + "d = 1")

@@ -123,3 +123,8 @@ def test_a_broken_file_is_refused_with_its_name_and_the_cause(saved, content, ca
 
 def test_the_area_is_in_square_kilometres():
     assert read_region("9,48,10,49").square_kilometres == pytest.approx(8211, rel=0.01)
+
+
+def test_a_name_that_starts_with_a_tilde_is_a_file_like_any_other():
+    with pytest.raises(BadInput, match=r"Cannot read the region file ~\$stuttgart\.json"):
+        read_region("~$stuttgart.json")

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from placescout_common.place import Opening, Weekday
+from placescout_common.place import DAY_MINUTES, WEEK_MINUTES, Opening, Weekday
+from placescout_common.place import WEEKDAYS as WEEKDAYS
 
-DAY = 24 * 60
-WEEK = 7 * DAY
 LATE = 23 * 60
 MINUTE = timedelta(minutes=1)
-WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 Span = tuple[int, int]
 """Minutes since Monday 00:00. The start belongs to it, and the end does not."""
@@ -36,29 +34,34 @@ class Week(tuple[Span, ...]):
                 start, earlier_end = merged.pop()
                 end = max(end, earlier_end)
             merged.append((start, end))
-        while len(merged) > 1 and merged[-1][1] >= merged[0][0] + WEEK:
-            merged[-1] = merged[-1][0], max(merged[-1][1], merged[0][1] + WEEK)
+        while len(merged) > 1 and merged[-1][1] >= merged[0][0] + WEEK_MINUTES:
+            merged[-1] = merged[-1][0], max(merged[-1][1], merged[0][1] + WEEK_MINUTES)
             del merged[0]
-        return ALWAYS if any(end - start >= WEEK for start, end in merged) else cls(merged)
+        return ALWAYS if any(end - start >= WEEK_MINUTES for start, end in merged) else cls(merged)
 
     @property
     def is_open_late(self) -> bool:
-        return any(start % DAY <= LATE < end - start // DAY * DAY for start, end in self.by_day())
+        return any(
+            start % DAY_MINUTES <= LATE < end - start // DAY_MINUTES * DAY_MINUTES
+            for start, end in self.by_day()
+        )
 
     def by_day(self) -> Iterator[Span]:
         """The spans cut at each midnight, all within the one week."""
         for start, end in self:
-            for midnight in range(start // DAY * DAY, end, DAY):
-                back = midnight // WEEK * WEEK
-                yield max(start, midnight) - back, min(end, midnight + DAY) - back
+            for midnight in range(start // DAY_MINUTES * DAY_MINUTES, end, DAY_MINUTES):
+                back = midnight // WEEK_MINUTES * WEEK_MINUTES
+                yield max(start, midnight) - back, min(end, midnight + DAY_MINUTES) - back
 
     def timetable(self) -> dict[Weekday, list[tuple[str, str]]]:
         """As on a shop's door: a night counts to the day on which it begins."""
-        short = [span for span in self if span[1] - span[0] < DAY]
+        short = [span for span in self if span[1] - span[0] < DAY_MINUTES]
         long = Week(span for span in self if span not in short)
         days: dict[Weekday, list[tuple[str, str]]] = {day: [] for day in WEEKDAYS}
         for start, end in sorted([*short, *long.by_day()]):
-            days[WEEKDAYS[start // DAY]].append((_clock(start % DAY), _clock(end % DAY or DAY)))
+            days[WEEKDAYS[start // DAY_MINUTES]].append(
+                (_clock(start % DAY_MINUTES), _clock(end % DAY_MINUTES or DAY_MINUTES))
+            )
         return days
 
     def state(self, zone: ZoneInfo, now: datetime) -> OpenState:
@@ -67,13 +70,13 @@ class Week(tuple[Span, ...]):
         local = local_time(now, zone)
         minute = minute_of_week(local)
         for start, end in self:
-            if (since := (minute - start) % WEEK) < end - start:
+            if (since := (minute - start) % WEEK_MINUTES) < end - start:
                 return OpenState(True, closes_at=_on_the_wall(local, end - start - since))
-        wait = min((start - minute) % WEEK for start, _ in self)
+        wait = min((start - minute) % WEEK_MINUTES for start, _ in self)
         return OpenState(False, opens_at=_on_the_wall(local, wait))
 
 
-ALWAYS = Week([(0, WEEK)])
+ALWAYS = Week([(0, WEEK_MINUTES)])
 
 
 def local_time(moment: datetime, zone: ZoneInfo) -> datetime:
@@ -82,19 +85,21 @@ def local_time(moment: datetime, zone: ZoneInfo) -> datetime:
 
 
 def minute_of_week(local: datetime) -> int:
-    return local.weekday() * DAY + local.hour * 60 + local.minute
+    return local.weekday() * DAY_MINUTES + local.hour * 60 + local.minute
 
 
 def _span(opening: Opening) -> Span:
     if opening.close_day is None or opening.close_time is None:
-        return 0, WEEK
+        return 0, WEEK_MINUTES
     start = _minute(opening.open_day, opening.open_time)
-    return start, start + ((_minute(opening.close_day, opening.close_time) - start) % WEEK or WEEK)
+    return start, start + (
+        (_minute(opening.close_day, opening.close_time) - start) % WEEK_MINUTES or WEEK_MINUTES
+    )
 
 
 def _minute(day: Weekday, time: str) -> int:
     hour, minute = time.split(":")
-    return (WEEKDAYS.index(day) * DAY + int(hour) * 60 + int(minute)) % WEEK
+    return (WEEKDAYS.index(day) * DAY_MINUTES + int(hour) * 60 + int(minute)) % WEEK_MINUTES
 
 
 def _clock(minute: int) -> str:

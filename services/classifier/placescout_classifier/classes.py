@@ -17,6 +17,8 @@ from placescout_common.place import DISCARD, UNCATEGORIZED
 MAX_BYTES = 1_000_000
 MAX_CUES = 1000
 LONGEST_CUE = 200
+MOST_KEY_PARTS = 20
+"""`tomllib` takes the square of their number in time and memory."""
 CLASS_NAME = re.compile(r"\w[\w-]{0,39}")
 TAKEN_NAMES = (UNCATEGORIZED, "waiting", "failed", "withdrawn", "skipped")
 """These stand beside the classes in summaries and metrics."""
@@ -27,6 +29,9 @@ Cue = Annotated[
     Field(pattern=r"\w", max_length=LONGEST_CUE),
     AfterValidator(lambda text: " ".join(text.lower().split())),
 ]
+_ENDLESS_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{{0,99}}"|'[^'\n]{{0,99}}')[ \t]*+){{{MOST_KEY_PARTS}}}"""
+)
 _MISTAKES = {
     "extra_forbidden": "is not known here; check its spelling and the table that it stands under",
     "missing": "is missing; start each class with a line such as [classes.bread]",
@@ -93,12 +98,15 @@ def _text(path: Path) -> str:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise ValueError(f"it is over the limit of {MAX_BYTES:,} bytes")
-    return data.decode("utf-8-sig")
+    text = data.decode("utf-8-sig")
+    if _ENDLESS_KEY.search(text):
+        raise ValueError(f"it has a key of more than {MOST_KEY_PARTS} parts")
+    return text
 
 
 def _mistake(error: ErrorDetails) -> str:
     key = ".".join(part for part in error["loc"] if isinstance(part, str) and part != "[key]")
-    return f"{key!r} {_MISTAKES.get(error['type'], 'is wrong: ' + error['msg'])}"
+    return f"{key[:100]!r} {_MISTAKES.get(error['type'], 'is wrong: ' + error['msg'])}"
 
 
 def _cues(file: _File, kind: Kind) -> Cues:

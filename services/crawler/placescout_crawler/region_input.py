@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from os.path import isdir, isfile
+from os.path import expanduser, isdir, isfile
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,8 @@ from placescout_common.errors import BadInput
 from placescout_crawler.region import Region
 
 MAX_FILE_BYTES = 50_000_000
+MAX_CROSSINGS = 2000
+"""Of one polygon with itself. Mending takes time for each, and n edges can have n² of them."""
 MAX_WIDTH_ACROSS_ANTIMERIDIAN = 90
 """West may lie east of east only for a box this narrow. A wider one has swapped corners."""
 BOX_FORM = "minLon,minLat,maxLon,maxLat, such as 9.038,48.692,9.315,48.866"
@@ -36,7 +38,8 @@ def read_region(text: str) -> Region:
     corners = text.strip().strip("[]()\"'").replace("−", "-")
     if re.fullmatch(r"[-+\d.,;\s]+", corners):
         return _read_corners(corners)
-    return _read_file(Path(text).expanduser())
+    # `Path.expanduser` raises for a name such as `~stuttgart.json`.
+    return _read_file(Path(expanduser(text)))  # noqa: PTH111
 
 
 def box_region(west: float, south: float, east: float, north: float, given_as: str) -> Region:
@@ -114,7 +117,25 @@ def _polygon(rings: object) -> shapely.Polygon:
     if not isinstance(rings, list) or not rings:
         raise ValueError("has a polygon without coordinates")
     shell, *holes = map(_ring, rings)
-    return shapely.Polygon(shell, holes)
+    polygon = shapely.Polygon(shell, holes)
+    if not polygon.is_valid and _is_tangled(polygon):
+        raise ValueError(
+            f"has a polygon that crosses itself more than {MAX_CROSSINGS:,} times. "
+            "Put its corners in their order along the outline"
+        )
+    return polygon
+
+
+def _is_tangled(polygon: shapely.Polygon) -> bool:
+    rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]
+    ends = np.concatenate([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])
+    edges = np.asarray(shapely.linestrings(ends))
+    tree, crossings = shapely.STRtree(edges), 0
+    for start in range(0, len(edges), 20):  # A few at a time, so that a tangle is given up early.
+        crossings += tree.query(edges[start : start + 20], "crosses").shape[1]
+        if crossings > 2 * MAX_CROSSINGS:  # Each is met from both of its edges.
+            return True
+    return False
 
 
 def _ring(positions: list[list[float]]) -> np.ndarray:

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from placescout_addresses.reading import MAX_BYTES, Row, read_list
-from placescout_addresses.reading.limits import MAX_ROWS, MAX_UNPACKED_BYTES
+from placescout_addresses.reading.limits import HEADER_WITHIN, MAX_ROWS, MAX_UNPACKED_BYTES
 from placescout_common.errors import BadInput
 
 HEADER = ["Name", "Straße", "PLZ", "Ort"]
@@ -167,7 +167,7 @@ def archive(**parts):
         (lambda: archive(a=MAX_UNPACKED_BYTES + 1), "bytes unpacked"),
         (lambda: workbook({"A": [HEADER]}, lambda b: b["A"].cell(10**6, 16_000, 1)), "cells"),
         (lambda: bytes(MAX_BYTES + 1), "more than 100,000,000 bytes"),
-        (lambda: b"a;b\n" * (MAX_ROWS + 1), "more than 500,000 rows"),
+        (lambda: b"a;b\n" * (MAX_ROWS + HEADER_WITHIN + 1), "more than 500,000 rows"),
         (lambda: b"a;" * 3000, "more than 2,000 columns"),
     ],
 )
@@ -244,3 +244,23 @@ ARCGIS = '{"attributes": {"NAME": "Efes", "ADRESSE": "Weg 1"}, "geometry": {"x":
 def test_json_lines_plain_objects_and_arcgis_features_are_read(text, count):
     rows = [Row(n + 1, "Efes", "Weg 1", None, None, 48.7, 9.1) for n in range(count)]
     assert read_list(text.encode(), "a.json").rows == rows
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        *("POLYGON ((" + "x" * shift + "ß" * 600 for shift in (1, 2)),
+        "LINESTRING (1e999 48, 1e999 49)",
+    ],
+    ids=["cut at an even byte", "cut at an odd byte", "endless"],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_broken_shape_costs_only_its_position(shape):
+    lines = ["Name;Adresse;WKT", f"A;Weg 1;{shape}", *["B;Weg 2;POINT (9.1 48.7)"] * 2]
+    rows = read_list("\n".join(lines).encode(), "a.csv").rows
+    assert [row.latitude for row in rows] == [None, 48.7, 48.7]
+
+
+def test_only_a_comma_at_a_line_break_is_merged_with_the_break():
+    [row] = read('"A,,\nB";"Hof,\nWeg 1";70173;Ulm').rows
+    assert (row.name, row.street) == ("A,, B", "Hof, Weg 1")

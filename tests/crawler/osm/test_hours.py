@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from opening_hours import OpeningHours, validate
 
-from placescout_crawler.mapping import WEEKDAYS
+from placescout_common.place import WEEKDAYS
 from placescout_crawler.osm.hours import weekly_hours
 
 MONDAY = datetime(2027, 3, 8)  # noqa: DTZ001 - local time

@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 import pytest
 
 from placescout_websites.reading import Item, Link
-from placescout_websites.reading.pages import read_html
+from placescout_websites.reading.pages import read_html, read_text
 
 URL = "https://shop.test/de/start.html?a=b/c"
 
@@ -73,3 +73,26 @@ def test_json_ld_adds_the_dishes_that_the_page_does_not_show():
     parsed = read_html(script.format("{broken") + script.format(data) + "<p>Döner 7,00 €", URL)
     assert parsed.items == [Item("Döner", 7, "EUR"), Item("Dürüm", 8.5, "EUR", None, "Grill")]
     assert parsed.blocks == ["Döner 7,00 €", "Dürüm gerollt 8.50 EUR"]
+
+
+def test_control_characters_are_in_no_text_of_a_page():
+    dish = {"@type": ["Product"], "name": "Pi\0de\ud83d", "price": 8, "priceCurrency": "978"}
+    parsed = read_html(
+        f"""<title>Gr\x07ill</title><script type="application/ld+json">{json.dumps(dish)}</script>
+        <p>Dö&#1;ner \x1b 7,50 €<p><a href="/a">Kar\x7fte</a>""",
+        URL,
+    )
+    assert parsed.items == [Item("Döner", 7.5, "EUR"), Item("Pide", 8, "EUR")]
+    assert (parsed.title, parsed.links[0].text) == ("Grill", "Karte")
+    assert parsed.blocks == ["Döner 7,50 € Karte", "Pide 8.00 EUR"]
+    assert read_text("\ufeffDö\xadner\x03 7,50 €").items == parsed.items[:1]
+
+
+def test_a_link_that_is_left_open_is_labelled_by_its_start():
+    parsed = read_html("<a href=/a><b>Unsere</b> Karte" + "<i></i>" * 100 + "Impressum", URL)
+    assert parsed.links[0].text == "Unsere Karte"
+
+
+def test_prices_with_endless_sizes_between_them_are_no_dish():
+    text = "Pide 7,00 €\n" + "klein\n" * 100 + "8,00 €\nDöner 7,50 €"
+    assert read_text(text).items == [Item("Döner", 7.5, "EUR")]

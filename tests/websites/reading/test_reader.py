@@ -1,5 +1,9 @@
 import asyncio
 import io
+import os
+import pickle
+import sys
+from asyncio.subprocess import PIPE
 from importlib.util import find_spec
 
 import pytest
@@ -7,7 +11,8 @@ from PIL import Image
 
 from placescout_websites.reading import Unreadable, open_reader
 from placescout_websites.reading import reader as reader_module
-from placescout_websites.reading.child import Limits
+from placescout_websites.reading.child import START, Limits
+from placescout_websites.reading.documents import Document
 from placescout_websites.reading.ocr import read_picture
 from tests.websites.reading.pdfs import pdf, scan, text
 
@@ -32,22 +37,30 @@ async def cause(reader, data, media_type=None):
     [
         ("utf-8", None, ""),
         ("utf-8-sig", None, ""),
-        ("utf-8", "iso-8859-1", "iso-8859-1"),
+        ("utf-8", "utf-8", "iso-8859-1"),
+        ("utf-8-sig", "iso-8859-1", "iso-8859-1"),
         ("utf-8", "nonsense", ""),
         ("utf-16", None, ""),
         ("cp1252", None, ""),
-        ("cp1252", "utf-8", "utf-8"),
+        ("cp1252", "iso-8859-1", "utf-8"),
         ("cp1252", "ISO-8859-1", ""),
         ("cp1252", "nonsense", ""),
         ("iso-8859-15", None, "iso-8859-15"),
         ("cp1254", "windows-1254", ""),
     ],
 )
-async def test_text_is_read_even_if_its_charset_is_given_wrongly(encoding, header, meta):
+async def test_a_page_is_decoded_as_a_browser_would(encoding, header, meta):
     async with open_reader() as reader:
         for end in ("", " "):
             data = f'<meta charset="{meta}"><p>Döner 7,50 €</p>{end}'.encode(encoding)
             assert await prices(reader, data, "text/html", header) == [("Döner", 7.5)]
+
+
+@pytest.mark.parametrize(("header", "meta"), [("utf-8", ""), (None, "utf-8")])
+async def test_an_invalid_byte_in_utf_8_costs_only_itself(header, meta):
+    data = f'<meta charset="{meta}"><p>Döner 7,50 €</p>'.encode() + b"<!-- gr\xfcn -->"
+    async with open_reader() as reader:
+        assert await prices(reader, data, "text/html", header) == [("Döner", 7.5)]
 
 
 async def test_an_umlaut_of_two_code_points_is_one_letter():
@@ -90,6 +103,19 @@ async def test_a_small_page_that_grows_into_a_huge_tree_meets_the_memory_limit()
     page = "<p>" + "".join(f"<b id={number}>" for number in range(2500)) + "<p>x" * 2500
     async with open_reader(Limits(seconds=60, megabytes=200)) as reader:
         assert await cause(reader, page.encode(), "text/html") in ("too_large", "damaged")
+
+
+@pytest.mark.parametrize("sent", [20, None], ids=["half a request", "a whole one"])
+async def test_a_child_whose_parent_has_gone_ends_quietly(sent):
+    request = pickle.dumps((Document(b"Pide 8,00", "text", URL, None), False))
+    reading, writing = os.pipe()
+    os.close(reading)
+    child = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", START, "30", "1024", stdin=PIPE, stdout=writing, stderr=PIPE
+    )
+    os.close(writing)
+    assert await child.communicate(request[:sent]) == (None, b"")
+    assert child.returncode == 0
 
 
 def test_a_picture_of_too_many_pixels_is_not_decoded():

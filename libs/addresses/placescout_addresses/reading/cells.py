@@ -22,8 +22,9 @@ def clean(cell: str, line_break: str = " ") -> str:
     """One line of text, without what protects it from Excel; empty for a placeholder."""
     text = cell.strip()
     if not text.isprintable():
-        lines = (line.strip() for line in _INVISIBLE.sub("", text).splitlines())
-        text = line_break.join(filter(None, lines)).replace(",, ", ", ")
+        lines = [line.strip() for line in _INVISIBLE.sub("", text).splitlines()]
+        lines[:-1] = (line.removesuffix(line_break.strip()) for line in lines[:-1])
+        text = line_break.join(filter(None, lines))
     text = " ".join(text.split())
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1].replace('""', '"').strip()

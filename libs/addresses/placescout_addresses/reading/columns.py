@@ -35,7 +35,9 @@ _HEADERS_LISTED = 30
 
 
 def _is_words(text: str) -> bool:
-    return any(char.isalpha() for char in text) and not re.match(r"https?:|\S+@\S+\.|POINT", text)
+    return any(char.isalpha() for char in text) and not re.match(
+        r"https?:|[^\s@]+@\S+\.|POINT", text
+    )
 
 
 def _is_town(text: str) -> bool:

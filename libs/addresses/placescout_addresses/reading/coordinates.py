@@ -1,9 +1,13 @@
 """Reads coordinates in the ways that they are written."""
 
+import math
 import re
+from collections.abc import Callable
 
+import numpy as np
 import shapely
 from shapely.errors import ShapelyError
+from shapely.geometry.base import BaseGeometry
 
 from placescout_common.box import Box
 
@@ -84,11 +88,18 @@ def read_two(first: str, second: str) -> Pair | None:
 def _read_wkt(text: str) -> Pair | None:
     if len(text) <= 2 * _MAX_LENGTH and (point := _WKT_POINT.fullmatch(text)):
         return read_two(point[2], point[1])
+    return inner_point(shapely.from_wkt, text)
+
+
+def inner_point(parse: Callable[[str], BaseGeometry], text: str) -> Pair | None:
+    """The latitude and longitude of a point on a line or a polygon."""
     try:
-        inside = shapely.from_wkt(text).representative_point()
-    except ShapelyError:
+        with np.errstate(all="ignore"):
+            inside = parse(text).representative_point()
+    except (ShapelyError, UnicodeError):  # GEOS cuts its messages off within a character.
         return None
-    return None if inside.is_empty else (inside.y, inside.x)
+    is_finite = not inside.is_empty and math.isfinite(inside.x + inside.y)
+    return (inside.y, inside.x) if is_finite else None
 
 
 def in_degrees(pair: Pair) -> bool:

@@ -6,14 +6,20 @@ from collections import Counter
 from collections.abc import Sequence
 
 from placescout_addresses.reading.headers import PARTLY, fields_named, meanings
-from placescout_addresses.reading.limits import MAX_BYTES, MAX_CELLS, MAX_ROWS, check_size
+from placescout_addresses.reading.limits import (
+    HEADER_WITHIN,
+    MAX_BYTES,
+    MAX_CELLS,
+    MAX_ROWS,
+    check_size,
+)
 from placescout_addresses.reading.rows import BadRow
 from placescout_addresses.reading.sheet import Record, Sheet
 
 # The comma comes last, as it also stands in addresses and numbers.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", "¬": "not signs", ",": "commas"}
 _NO_SEPARATOR = "\x1f"
-_DECLARATION = re.compile(r'"?sep=([^\w"])"?[;,\t]*\s*', re.IGNORECASE)
+_DECLARATION = re.compile(r'"?sep=([^\w"])"?[;,\t]*+\s*', re.IGNORECASE)
 _QUOTED = re.compile(r'(?<![^\t;|,\n ])"(?:[^"]|"")*+"(?![^\t;|,\n ])')
 _SAMPLE_LINES = 300
 _SAMPLE_LENGTH = 1_000_000
@@ -46,7 +52,7 @@ def read_delimited(text: str, encoding: str) -> Sheet:
             sheet.bad_rows.append(BadRow(at + 1, "it has a quotation mark that is not closed"))
         elif "".join(cells).strip():
             sheet.records.append(Record(at + 1, cells))
-        check_size(len(sheet.records) + len(sheet.bad_rows), MAX_ROWS, "rows")
+        check_size(len(sheet.records) + len(sheet.bad_rows) - HEADER_WITHIN, MAX_ROWS, "rows")
         at += used
     return sheet
 

@@ -3,12 +3,13 @@
 import json
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import shapely
-from shapely.errors import ShapelyError
 
 from placescout_addresses.reading.cells import number_text
+from placescout_addresses.reading.coordinates import inner_point
 from placescout_addresses.reading.limits import MAX_CELLS, MAX_ROWS, check_size
 from placescout_addresses.reading.rows import BadRow
 from placescout_addresses.reading.sheet import Record, Sheet
@@ -88,7 +89,7 @@ def _point_text(geometry: Any) -> str:
             return f"POINT ({x} {y})"
         case {"x": x, "y": y}:  # ArcGIS
             return f"POINT ({x} {y})"
-    try:
-        return shapely.from_geojson(json.dumps(geometry)).representative_point().wkt
-    except (ShapelyError, RecursionError, UnicodeError):
-        return "an invalid geometry"
+    with suppress(RecursionError):
+        if point := inner_point(shapely.from_geojson, json.dumps(geometry)):
+            return f"POINT ({point[1]} {point[0]})"
+    return "an invalid geometry"

@@ -5,6 +5,8 @@ from placescout_common.errors import BadInput
 MAX_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 400_000_000
 MAX_ROWS = 500_000
+HEADER_WITHIN = 100
+"""Lines at the top of a sheet. Until the header is found, these do not count as rows."""
 MAX_COLUMNS = 2_000
 MAX_CELLS = 20_000_000
 MAX_TEXT_LENGTH = 1_000

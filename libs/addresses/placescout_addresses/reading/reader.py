@@ -23,7 +23,7 @@ from placescout_addresses.reading.limits import MAX_BYTES, check_size
 from placescout_addresses.reading.positions import POSITION_FIELDS, read_positions
 from placescout_addresses.reading.postcodes import restore_zeros
 from placescout_addresses.reading.records import read_records
-from placescout_addresses.reading.rows import BadRow, Reading
+from placescout_addresses.reading.rows import BadRow, Reading, Row
 from placescout_addresses.reading.sheet import Sheet
 from placescout_addresses.reading.table import Table, find_table
 from placescout_addresses.reading.workbook import read_workbook
@@ -109,13 +109,14 @@ def _read_sheets(sheets: list[Sheet], choices: Mapping[str, str], near: Box | No
     main_header = max(read, key=lambda one: _weight(one[2]))[1]
     parts = {sheet.name: reading for sheet, header, reading in read if header == main_header}
     whole = Reading([], [], [])
+    earlier: set[Row] = set()
     for sheet in sheets:
         if part := parts.get(sheet.name):
             # An overview often repeats the rows of the sheets that follow it.
-            earlier = {replace(row, line=0) for row in whole.rows} if len(parts) > 1 else set()
             whole.rows.extend(
                 r for r in part.rows if not earlier or replace(r, line=0) not in earlier
             )
+            earlier.update(replace(row, line=0) for row in part.rows if len(parts) > 1)
             where = f" (sheet {quoted(sheet.name)})" if len(parts) > 1 else ""
             whole.bad_rows.extend(BadRow(line, why + where) for line, why in part.bad_rows)
             whole.findings.extend(part.findings)

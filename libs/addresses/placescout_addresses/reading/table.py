@@ -22,10 +22,15 @@ from placescout_addresses.reading.headers import (
     meanings,
     squashed,
 )
-from placescout_addresses.reading.limits import MAX_COLUMNS, MAX_TEXT_LENGTH, check_size
+from placescout_addresses.reading.limits import (
+    HEADER_WITHIN,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_TEXT_LENGTH,
+    check_size,
+)
 from placescout_addresses.reading.sheet import Record, Sheet
 
-_HEADER_WITHIN = 100
 _SAMPLE_SIZE = 300
 _DATA = re.compile(
     rf"(?<![\d.])\d+[.,]\d{{3}}|^(\d{{5}}|{BRITISH_POSTCODE.pattern})$|^https?://|\d ?°"
@@ -73,7 +78,7 @@ def find_table(sheet: Sheet, chosen: Collection[str]) -> Table:
     groups: list[str] = []
     if sheet.header is None:
         check_size(max(len(record.cells) for record in records), MAX_COLUMNS, "columns")
-        start, end = _header_span(records[: 2 * _HEADER_WITHIN], chosen)
+        start, end = _header_span(records[: 2 * HEADER_WITHIN], chosen)
         header = records[start:end]
         if header:
             findings.append(f"The header is on {on_lines([record.line for record in header])}.")
@@ -87,6 +92,7 @@ def find_table(sheet: Sheet, chosen: Collection[str]) -> Table:
             end += 1  # A line of dashes below the header.
         repeats = [record.cells for record in header]
         records = [record for record in records[end:] if record.cells not in repeats]
+    check_size(len(records), MAX_ROWS, "rows")
     sample = records[:: len(records) // _SAMPLE_SIZE + 1]
     width = max(len(labels), _widest_common(sample))
     columns = []
@@ -122,7 +128,7 @@ def _header_span(records: list[Record], chosen: Collection[str]) -> tuple[int, i
             return 0
         return fields + named + whole / 100
 
-    merits = [merit(record) for record in records[:_HEADER_WITHIN]]
+    merits = [merit(record) for record in records[:HEADER_WITHIN]]
     if not any(merits):
         full = [n for n, record in enumerate(records) if len(record.filled) > usual / 2]
         first_data = next((n for n in full if _holds_data(records[n])), 0)

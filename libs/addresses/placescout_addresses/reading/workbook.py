@@ -4,16 +4,27 @@ import io
 import re
 import zipfile
 import zlib
+from itertools import accumulate
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from placescout_addresses.reading.cells import number_text, quoted
 from placescout_addresses.reading.choices import column_of_letters
-from placescout_addresses.reading.limits import MAX_CELLS, MAX_ROWS, MAX_UNPACKED_BYTES, check_size
+from placescout_addresses.reading.limits import (
+    HEADER_WITHIN,
+    MAX_CELLS,
+    MAX_ROWS,
+    MAX_UNPACKED_BYTES,
+    check_size,
+)
 from placescout_addresses.reading.sheet import Record, Sheet
 from placescout_common.errors import BadInput
 
-_CELL_WITH_CONTENT = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*(?<!/)>""")
+_CELL = rb"<(?:\w++:)?c(?=[\s/>])"
+_NAMED_CELL = re.compile(_CELL + rb"""[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*+(?<!/)>""")
+"""One with content."""
+_UNNAMED_CELL = re.compile(_CELL + rb"(?![^<>]*?\br=)")
+_ROW = re.compile(rb"""<(?:\w++:)?row\b(?:[^<>]*?\br=["'](\d{1,9}))?""")
 _WAY_OUT = "Save the list as XLSX or CSV, without a password."
 
 
@@ -27,8 +38,9 @@ def read_workbook(data: bytes) -> list[Sheet]:
                 if about.visible == SheetVisibleEnum.Visible
             ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise BadInput(f"it is not a readable XLSX workbook ({error}). {_WAY_OUT}") from error
-    check_size(sum(len(sheet.records) for sheet in sheets), MAX_ROWS, "rows")
+        cause = quoted(str(error))
+        raise BadInput(f"it is not a readable XLSX workbook ({cause}). {_WAY_OUT}") from error
+    check_size(sum(len(sheet.records[HEADER_WITHIN:]) for sheet in sheets), MAX_ROWS, "rows")
     return sheets
 
 
@@ -41,22 +53,36 @@ def _check_archive(data: bytes) -> None:
             raise BadInput(f"it is a ZIP archive or a spreadsheet of another kind. {_WAY_OUT}")
         cells = 0
         for part in parts:
-            letters, height = set(), 0
-            for cell in _CELL_WITH_CONTENT.finditer(archive.read(part)):
-                letters.add(cell[1])
-                height = max(height, int(cell[2]))
-            width = max((column_of_letters(name[:4].decode()) + 1 for name in letters), default=0)
-            cells += width * height
+            cells += _rectangle(archive.read(part))
             check_size(cells, MAX_CELLS, "cells, counting the empty ones up to the last entry")
+
+
+def _rectangle(xml: bytes) -> int:
+    """How many cells lie between A1 and the last row and column."""
+    letters, height = set(), 0
+    for cell in _NAMED_CELL.finditer(xml):
+        letters.add(cell[1])
+        height = max(height, int(cell[2]))
+    width = max((column_of_letters(name[:4].decode()) + 1 for name in letters), default=0)
+    if _UNNAMED_CELL.search(xml):  # Such a cell follows the one before it, and so may a row.
+        _, *rows = _ROW.split(xml)
+        width += max((len(_UNNAMED_CELL.findall(row)) for row in rows[1::2]), default=0)
+        lines = accumulate(rows[::2], lambda last, named: int(named or last + 1), initial=0)
+        height = max(height, *lines)
+    return width * height
 
 
 def _sheet(source: CalamineSheet) -> Sheet:
     grid = source.to_python(skip_empty_area=False)
     # A town that is merged down the rows of its shops belongs to each of them.
-    for (top, left), (bottom, _) in source.merged_cell_ranges or ():
-        for row in grid[top + 1 : bottom + 1]:
-            if left < len(row) and any(row):
-                row[left] = grid[top][left]
+    is_filled = [any(row) for row in grid]
+    merged_to: dict[int, int] = {}
+    for (top, left), (bottom, _) in sorted(source.merged_cell_ranges or ()):
+        done = max(top, merged_to.get(left, 0))
+        for index in range(done + 1, min(bottom + 1, len(grid))):
+            if is_filled[index] and left < len(grid[index]):
+                grid[index][left] = grid[top][left]
+        merged_to[left] = max(done, bottom)
     records = []
     for line, row in enumerate(grid, 1):
         cells = [number_text(cell) if isinstance(cell, float) else str(cell) for cell in row]

@@ -5,7 +5,6 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from placescout_catalog.hours import WEEKDAYS
 from placescout_catalog.placeholders.registry import PLACEHOLDERS, Subject, values_of
 from placescout_catalog.placeholders.templates import quoted
 from placescout_catalog.read_model.schema import create_anew
@@ -13,7 +12,7 @@ from placescout_catalog.read_model.writing import write_event, write_place, writ
 from placescout_catalog.statistics.wording import Language
 from placescout_common.clock import stamp
 from placescout_common.menu import Menu
-from placescout_common.place import Place
+from placescout_common.place import WEEKDAYS, Place
 from placescout_common.storage.ports import Document
 
 NOW = datetime(2027, 3, 1, tzinfo=UTC)

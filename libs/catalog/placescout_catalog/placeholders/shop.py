@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from placescout_catalog.hours import WEEKDAYS, Week
+from placescout_catalog.hours import Week
 from placescout_catalog.placeholders.phrasing import Phrasing, round_down
 from placescout_catalog.placeholders.registry import Category, Change, Subject, placeholder
-from placescout_common.place import DISCARD, Address, PhotoState, Weekday
+from placescout_common.place import DISCARD, WEEKDAYS, Address, PhotoState, Weekday
 
 Timetable = dict[Weekday, list[tuple[str, str]]]
 

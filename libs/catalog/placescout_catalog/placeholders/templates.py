@@ -110,4 +110,4 @@ def _tame(text: str) -> str:
 def _suggestion(key: str) -> str:
     typed = key[:60].lower()
     nearest = max(PLACEHOLDERS, key=lambda k: fuzz.ratio(typed, k) + fuzz.partial_ratio(typed, k))
-    return f"There is no placeholder {{{{{key[:60]}}}}}. Did you mean {{{{{nearest}}}}}?"
+    return f"There is no placeholder {{{{{printable(key[:60])}}}}}. Did you mean {{{{{nearest}}}}}?"

@@ -11,16 +11,14 @@ from typing import NamedTuple
 
 from opening_hours import OpeningHours, State, validate
 
-from placescout_common.place import Opening
-from placescout_crawler.mapping import DAY_MINUTES, opening
+from placescout_common.place import DAY_MINUTES, WEEK_MINUTES, Opening
+from placescout_crawler.mapping import ALWAYS, opening
 
-WEEK_MINUTES = 7 * DAY_MINUTES
 DAYS = ("mo", "tu", "we", "th", "fr", "sa", "su")
 LONGEST_EXCEPTION = timedelta(days=21)
 """Rules for so little of a year, such as Christmas, leave the ordinary week true."""
 MAX_LENGTH = 255
 """OpenStreetMap's own limit for a value."""
-ALWAYS = opening(6 * DAY_MINUTES, None)
 
 _DAY = f"(?:{'|'.join(DAYS)})"
 _DAYS = rf"(?:{_DAY}(?:-{_DAY})?|ph(?: [+-]\d+ days?)?)"

@@ -134,7 +134,9 @@ def _checked(typed: str) -> str:
     if "=" not in tag and _means_doener(tag):
         return PRESET
     if len(tag) > MAX_TAG_LENGTH or not tag.isprintable():
-        raise BadInput(f"The tag {typed[:60]!r} must be one line of {MAX_TAG_LENGTH} at most.")
+        raise BadInput(
+            f"The tag {typed[:60]!r} must be one line of at most {MAX_TAG_LENGTH} characters."
+        )
     return " and ".join(f"{key}={value}" for key, value in _pairs(tag))
 
 

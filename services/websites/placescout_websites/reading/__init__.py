@@ -2,10 +2,10 @@
 
 from placescout_websites.reading.documents import MEDIA_TYPES
 from placescout_websites.reading.parsed import Item, Link, Parsed, Unreadable
-from placescout_websites.reading.reader import Reader, open_reader
+from placescout_websites.reading.reader import Reader, has_ocr, open_reader
 from placescout_websites.reading.reference import reference_item
 
-VERSION = 2
+VERSION = 3
 """Raised whenever the same bytes would be read differently, so that stored pages are read again."""
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Parsed",
     "Reader",
     "Unreadable",
+    "has_ocr",
     "open_reader",
     "reference_item",
 ]

@@ -71,7 +71,7 @@ class Child:
         process = await self._running()
         assert process.stdin
         assert process.stdout
-        process.stdin.writelines([LENGTH.pack(len(request)), request])
+        process.stdin.write(request)
         await process.stdin.drain()
         (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
         outcome: Parsed | Unreadable = pickle.loads(await process.stdout.readexactly(length))
@@ -110,13 +110,15 @@ def serve(seconds: int, megabytes: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     alarm = getattr(signal, "alarm", int)
-    while header := sys.stdin.buffer.read(LENGTH.size):
-        document, with_ocr = pickle.loads(sys.stdin.buffer.read(*LENGTH.unpack(header)))
-        alarm(seconds)
-        try:
-            reply = pickle.dumps(read_document(document, with_ocr=with_ocr))
-        except Unreadable as error:
-            reply = pickle.dumps(error)
-        alarm(0)
-        replies.write(LENGTH.pack(len(reply)) + reply)
-        replies.flush()
+    # A parent that is killed may leave half a request, or nobody to take the reply.
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError), replies:
+        while True:
+            document, with_ocr = pickle.load(sys.stdin.buffer)
+            alarm(seconds)
+            try:
+                reply = pickle.dumps(read_document(document, with_ocr=with_ocr))
+            except Unreadable as error:
+                reply = pickle.dumps(error)
+            alarm(0)
+            replies.write(LENGTH.pack(len(reply)) + reply)
+            replies.flush()

@@ -5,9 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
-import charset_normalizer
-from charset_normalizer.constant import IANA_SUPPORTED
-from charset_normalizer.utils import any_specified_encoding, iana_name
+from w3lib.encoding import html_to_unicode
 
 from placescout_websites.reading.pages import read_html, read_text
 from placescout_websites.reading.parsed import Cause, Parsed, Unreadable
@@ -29,11 +27,10 @@ MOST_BYTES: dict[Format, int] = {
     "pdf": 100_000_000,
     "picture": 30_000_000,
 }
+MOST_ITEMS = 20_000
 PICTURE = re.compile(rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP", re.DOTALL)
 PDF = re.compile(rb"[^<]{0,1024}%PDF-")
 TAG = re.compile(rb"<\0?[!a-zA-Z]")
-LEGACY = set(IANA_SUPPORTED) - {"ascii", "latin_1", "utf_8"}
-"""A page that declares none of these and is no UTF-8 is Windows-1252, as it is to a browser."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +61,7 @@ def identify(data: bytes, media_type: str | None, url: str, charset: str | None)
 def read_document(document: Document, *, with_ocr: bool = False) -> Parsed:
     """Raises nothing but `Unreadable`."""
     try:
-        return _read(document, with_ocr)
+        parsed = _read(document, with_ocr)
     except Unreadable:
         raise
     except MemoryError:
@@ -75,6 +72,9 @@ def read_document(document: Document, *, with_ocr: bool = False) -> Parsed:
     except Exception as error:  # Decoders fail in many ways on a broken file.
         message = f"It is damaged ({type(error).__name__}: {error!s:.200})."
         raise Unreadable("damaged", message) from error
+    if len(parsed.items) > MOST_ITEMS:
+        raise Unreadable("too_large", f"It lists more than {MOST_ITEMS:,} prices.")
+    return parsed
 
 
 def _read(document: Document, with_ocr: bool) -> Parsed:
@@ -87,22 +87,9 @@ def _read(document: Document, with_ocr: bool) -> Parsed:
         from placescout_websites.reading.ocr import read_picture
 
         return read_picture(document.data)
-    text = _decoded(document)
-    return read_html(text, document.url) if document.format == "html" else read_text(text)
-
-
-def _decoded(document: Document) -> str:
-    declared = document.charset or any_specified_encoding(document.data, 1024) or "ascii"
-    legacy = iana_name(declared, strict=False)
-    # With next to nothing to judge by, the first encoding that fits wins.
-    match = charset_normalizer.from_bytes(
-        document.data,
-        steps=1,
-        chunk_size=1,
-        threshold=99,
-        cp_isolation=["utf_8", "utf_16", legacy if legacy in LEGACY else "cp1252"],
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or (text := str(match)).count("\0", 0, 1000) > 2:
+    header = document.charset and f"text/html; charset={document.charset}"
+    _, text = html_to_unicode(header, document.data, url=document.url or None)
+    if text.count("\0", 0, 1000) > 2:
         raise Unreadable("unsupported", "It is not HTML, text, a PDF, a JPEG, a PNG or a WebP.")
-    return unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", text)
+    return read_html(text, document.url) if document.format == "html" else read_text(text)

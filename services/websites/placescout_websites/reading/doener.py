@@ -1,13 +1,14 @@
 """Tells the plain meat döner in bread from the many dishes that are named much like it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from enum import IntEnum
 from itertools import filterfalse
 
+from placescout_common.folding import words_of
 from placescout_websites.reading.parsed import Item
 from placescout_websites.reading.sections import SEPARATOR
-from placescout_websites.reading.spelling import folded, words_of
 
 
 class Fit(IntEnum):
@@ -95,18 +96,18 @@ def fit(item: Item) -> Fit | None:
     """Leaves the size aside, which is judged among the items that fit."""
     if item.currency == "EUR" and not LOWEST <= item.price <= HIGHEST:
         return None
-    head, *rest = WITH.split(COOKED.sub("", folded(item.name)), maxsplit=1)
+    head, *rest = WITH.split(COOKED.sub("", _folded(item.name)), maxsplit=1)
     head, *others = ALTERNATIVES.split(head)
     if not _has(DOENER, _words(head)) or not all(OTHER_DISH.search(o.strip()) for o in others):
         head = " ".join([head, *others])
     named = [word for word in _words(head) if not is_size(word)]
-    added = _words(" ".join([*rest, folded(item.size or "")]))
+    added = _words(" ".join([*rest, _folded(item.size or "")]))
     if _has(MEAT, named) and item.size and is_doener(item.size):
         named += added  # A table with a row for each meat and a column for each dish.
     words = named + [word for word in added if not TRIMMINGS.fullmatch(word)]
     if any(map(_rules_out, words)) or SEVERAL.match(head):
         return None
-    headings = [folded(heading) for heading in (item.section or "").split(SEPARATOR)]
+    headings = [_folded(heading) for heading in (item.section or "").split(SEPARATOR)]
     best = _best_below(headings, in_bread=_has(BREAD, words) and _has(DOENER, words))
     if best is None:
         return None
@@ -155,15 +156,23 @@ def _fit_by_heading(
 
 def is_a_topping(item: Item, neighbours: Iterable[Item]) -> bool:
     """A "Döner" between "Funghi" and "Hawaii" is a pizza, whatever became of the heading."""
-    section = _words(folded(item.section or ""))
-    if _has(BREAD, _words(folded(item.name))) or (_has(DOENER, section) and "pizza" not in section):
+    section = _words(_folded(item.section or ""))
+    if _has(BREAD, _words(_folded(item.name))) or (
+        _has(DOENER, section) and "pizza" not in section
+    ):
         return False
-    names = {folded(other.name) for other in neighbours if other.section == item.section}
+    names = {_folded(other.name) for other in neighbours if other.section == item.section}
     return sum(bool(PIZZAS.match(name)) for name in names) > 1
 
 
 def is_size(word: str) -> bool:
     return bool(SMALL.search(word) or LARGE.search(word))
+
+
+def _folded(text: str) -> str:
+    """Döner, DOENER and Doner are equal. Unlike `fold`, it keeps the punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
+    return re.sub(r"(?<=[aou])e", "", "".join(c for c in letters if not unicodedata.combining(c)))
 
 
 def _words(text: str) -> list[str]:

@@ -17,6 +17,7 @@ from placescout_websites.reading.tokens import LONGEST_NAME, TIGHT, Kind, Token
 REACH = 7
 """How many texts a name may stand from its price."""
 MOST_SIZES = 8
+MOST_FIGURES = 5 * MOST_SIZES
 
 
 @dataclass(slots=True, eq=False)

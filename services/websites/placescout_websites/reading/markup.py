@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from placescout_websites.reading.runs import PLAIN, Look, Run, rest_of_price
+from placescout_websites.reading.runs import PLAIN, Look, Run, one_line, rest_of_price
 
 
 def _set(words: str) -> frozenset[str]:
@@ -110,7 +110,7 @@ def runs_of(root: LexborNode) -> list[Run]:
         tag = node.tag
         if tag == "-text":
             raw = node.text_content or ""
-            if text := " ".join(raw.replace("\xad", "").replace("\u200b", "").split()):
+            if text := one_line(raw):
                 run = Run(text, line, bond, element.look, column)
                 if not _absorbed(runs, run, element, spaced or raw[0].isspace()):
                     runs.append(run)
@@ -174,7 +174,7 @@ def runs_of_text(text: str, first_line: int = 0, bond: int = 0) -> list[Run]:
     runs: list[Run] = []
     closeness = 0
     for line, raw in enumerate(text.splitlines(), first_line):
-        if words := " ".join(raw.split()):
+        if words := one_line(raw):
             runs.append(Run(words, line, bond + closeness))
         closeness = bool(words)
     return runs

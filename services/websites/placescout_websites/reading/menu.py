@@ -6,15 +6,20 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from placescout_websites.reading import wording
-from placescout_websites.reading.entries import MOST_SIZES, Entry, Styles, find_entries
-from placescout_websites.reading.parsed import Item, Unreadable
+from placescout_websites.reading.entries import (
+    MOST_FIGURES,
+    MOST_SIZES,
+    Entry,
+    Styles,
+    find_entries,
+)
+from placescout_websites.reading.parsed import Item
 from placescout_websites.reading.prices import may_have_prices
 from placescout_websites.reading.runs import Run
 from placescout_websites.reading.sections import Sections
 from placescout_websites.reading.sizes import Columns, sizes_of
 from placescout_websites.reading.tokens import LONGEST_NAME, Kind, Token, tokenize
 
-MOST_ITEMS = 20_000
 DEFAULT_CURRENCY = "EUR"
 LONGEST_QUALIFIER = 16
 LONGEST_ADDITION = 32
@@ -41,8 +46,6 @@ def read_menu(runs: Sequence[Run]) -> tuple[list[str], list[Item]]:
         return list(lines.values()), []
     dishes = list(_dishes(tokenize(runs)))
     items = _told_apart(dishes)
-    if len(items) > MOST_ITEMS:
-        raise Unreadable("too_large", f"It lists more than {MOST_ITEMS:,} prices.")
     return _blocks(lines, dishes), items
 
 
@@ -55,7 +58,11 @@ def _dishes(tokens: list[Token]) -> Iterator[Dish]:
     for entry, following in zip(entries, [*entries[1:], None], strict=False):
         if is_first := sections.advance(entry):
             base = heading = sections.innermost
-        if entry.name is None or len(entry.prices) > MOST_SIZES:
+        if (
+            entry.name is None
+            or len(entry.figures) > MOST_FIGURES
+            or len(entry.prices) > MOST_SIZES
+        ):
             continue
         columns.advance(entry, opens_section=is_first)
         name, details = _full_name(entry, entry.name)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -10,10 +11,12 @@ from placescout_websites.reading.linked_data import declared_items
 from placescout_websites.reading.markup import runs_of, runs_of_text
 from placescout_websites.reading.menu import read_menu
 from placescout_websites.reading.parsed import Item, Link, Parsed
+from placescout_websites.reading.runs import one_line
 
 MOST_LINKS = 5000
 LONGEST_URL = 2000
 LONGEST_LABEL = 200
+NODES_OF_A_LABEL = 60
 TARGETS = {
     "a": "href",
     "area": "href",
@@ -88,7 +91,9 @@ def _unseen(declared: list[tuple[Item, str]], shown: list[Item]) -> Iterator[tup
 
 
 def _label(node: LexborNode, attributes: dict[str, str | None]) -> str | None:
-    label = node.text(separator=" ").strip() if node.tag == "a" else ""
+    # Links that are left open hold all that follows them, so only their start is looked at.
+    inside = islice(node.traverse(include_text=True), NODES_OF_A_LABEL) if node.tag == "a" else ()
+    label = " ".join([part.text_content or "" for part in inside]).strip()
     label = label or attributes.get("aria-label") or attributes.get("title") or ""
     if not label and (picture := node.first_child) and picture.tag == "img":
         return picture.attributes.get("alt")
@@ -134,4 +139,4 @@ def _absolute(base: str, target: str) -> str | None:
 
 
 def _short(text: str | None) -> str:
-    return " ".join(text.split())[:LONGEST_LABEL] if text else ""
+    return one_line(text)[:LONGEST_LABEL] if text else ""

@@ -17,6 +17,7 @@ from placescout_websites.reading.layout import Piece, runs_of_pages
 from placescout_websites.reading.menu import read_menu
 from placescout_websites.reading.parsed import Parsed, Unreadable
 from placescout_websites.reading.prices import may_have_prices
+from placescout_websites.reading.runs import one_line
 
 MOST_PAGES = 200
 MOST_SCANNED_PAGES = 24
@@ -60,7 +61,7 @@ def read_pdf(data: bytes, *, with_ocr: bool) -> Parsed:
         title = document.get_metadata_value("Title")
     blocks, items = read_menu(runs_of_pages(pages))
     return Parsed(
-        title=" ".join(title.split())[:200] or None,
+        title=one_line(title)[:200] or None,
         blocks=blocks,
         items=items,
         scanned_pages=0 if with_ocr else len(scans),

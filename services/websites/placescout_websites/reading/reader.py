@@ -26,12 +26,16 @@ FORMATTING = re.compile(
 )
 
 
+def has_ocr() -> bool:
+    return all(map(find_spec, OCR_MODULES))
+
+
 class Reader:
     """Scans have a process of their own, so that no other document waits for one."""
 
     def __init__(self, text_limits: Limits = TEXT_LIMITS) -> None:
         self._text, self._scans = Child(text_limits), Child(OCR_LIMITS)
-        self._has_ocr = all(map(find_spec, OCR_MODULES))
+        self._has_ocr = has_ocr()
 
     async def read(
         self, data: bytes, media_type: str | None, url: str, charset: str | None = None

@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Sequence
 
+from placescout_common.folding import words_of
 from placescout_common.place import NoPrice
 from placescout_websites.reading import doener
 from placescout_websites.reading.doener import Fit
 from placescout_websites.reading.parsed import Item
-from placescout_websites.reading.spelling import words_of
 from placescout_websites.reading.wording import STARTING_PRICE
 
 NEAR = 12

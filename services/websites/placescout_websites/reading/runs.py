@@ -10,6 +10,8 @@ CENTS = re.compile(r"(?:\d\d|[-–]{1,2})(?![\d,.\w])")
 SEPARATOR_AND_CENTS = re.compile(r"[,.](?:\d\d|[-–]{1,2})?(?![\d,.\w])")
 OPEN_PRICE = re.compile(r"(?<![\d,.])\d{1,3}[,.]$")
 WHOLE_UNITS = re.compile(r"(?:^|[€$£]\s?)\d{1,3}[,.]?$")
+INVISIBLE = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
+"""Control characters, hints on where to break a line, and halves of characters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,11 @@ class Run:
     look: Look = PLAIN
     column: float | None = None
     """Where it stands across a table or a page."""
+
+
+def one_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(INVISIBLE.sub("", line).split())
 
 
 def rest_of_price(before: str, text: str, *, raised: bool) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from placescout_websites.reading import wording
-from placescout_websites.reading.entries import Entry
+from placescout_websites.reading.entries import MOST_FIGURES, Entry
 from placescout_websites.reading.tokens import Kind, Token
 
 LONGEST_LABEL = 30
@@ -26,9 +26,9 @@ class Columns:
         cells = [row for row in rows if row[0].run.line != line and _is_header(row, entry)]
         sizes = [token for token in above if token.kind is Kind.SIZE]
         if cells and len(sizes) <= len(cells[-1]):
-            self._labels = cells[-1]
+            self._labels = cells[-1][:MOST_FIGURES]
         elif len(sizes) > 1:
-            self._labels = _paired(sizes)
+            self._labels = _paired(sizes[:MOST_FIGURES])
         elif named := _sizes_in_prose(above, len(entry.prices)):
             self._labels = named
         elif opens_section and len(entry.prices) == 1:
