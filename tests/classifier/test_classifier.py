@@ -16,7 +16,7 @@ from PIL import Image
 from placescout_classifier.classifier import MOST_POSTPONEMENTS
 from placescout_classifier.patch import moved_to
 from placescout_classifier.pictures import MAX_BYTES
-from placescout_classifier.supply import WASTED_IN_A_ROW
+from placescout_classifier.supply import UNANSWERED_IN_A_ROW, WASTED_IN_A_ROW
 from placescout_common.budget import Budget
 from placescout_common.errors import Outage
 from placescout_common.gallery import patch_photo
@@ -223,15 +223,15 @@ async def test_while_the_disk_is_full_nothing_is_bought_twice_and_nothing_more(
     assert (await kitchen.states(), kitchen.rig.sim.bill.calls["photo"]) == (["done"] * 3, 3)
 
 
-@pytest.mark.parametrize("status", [403, 503])
-async def test_a_picture_host_that_refuses_everything_stops_the_buying(kitchen, status):
+@pytest.mark.parametrize(("status", "bought"), [(403, WASTED_IN_A_ROW), (503, UNANSWERED_IN_A_ROW)])
+async def test_a_picture_host_that_refuses_everything_stops_the_buying(kitchen, status, bought):
     rig = kitchen.rig
     for shop in generate_city(6, seed=1):
         rig.sim.put(replace(shop, photos=10))
     await rig.tick(survey_all=True)
     rig.sim.fail_next("image", status, times=math.inf)
     await try_each(kitchen)
-    assert rig.sim.bill.calls["photo"] == WASTED_IN_A_ROW
+    assert rig.sim.bill.calls["photo"] == bought
 
     rig.sim.recover()
     rig.clock.advance(minutes=5)

@@ -6,6 +6,7 @@ from datetime import timedelta
 import aiohttp
 
 from placescout_classifier.download import DeadLink, download
+from placescout_classifier.pictures import BadPicture
 from placescout_common.clock import Clock
 from placescout_common.directory import Directory
 from placescout_common.errors import Failure, Outage
@@ -22,6 +23,8 @@ NAME_TRUSTED_FOR = timedelta(days=1)
 MOST_LOST_LINKS = 2
 WASTED_IN_A_ROW = 20
 """So many purchases without a picture are not the photos' fault, but a firewall's or the host's."""
+UNANSWERED_IN_A_ROW = 3
+"""So many links without an answer mean that their host is down."""
 
 
 class Withdrawn(Exception):
@@ -41,6 +44,7 @@ class Supply:
         self._session = session
         self._clock = clock
         self._unstored: dict[str, bytes] = {}
+        self._unanswered: list[str] = []
         self.fuse = Fuse(WASTED_IN_A_ROW, clock)
         """Whoever decodes the bytes tells it whether they were a picture."""
 
@@ -67,15 +71,19 @@ class Supply:
         """Notes in `source` the link that it pays for."""
         if source.paid_link:
             try:
-                return await download(self._session, source.paid_link)
+                return await self._fetch(source.paid_link)
             except DeadLink as error:
                 source.paid_link, source.lost_links = None, source.lost_links + 1
                 if source.lost_links > MOST_LOST_LINKS:
                     raise Poison(f"{source.lost_links} paid links expired unused.") from error
         self.fuse.check()
+        if len(self._unanswered) >= UNANSWERED_IN_A_ROW:
+            # A link expires within the hour, so an old one finds out for free if the host is back.
+            with suppress(DeadLink, BadPicture):
+                await self._fetch(self._unanswered[-1])
         try:
             source.paid_link = await self._buy_link(place, photo_id, source.url)
-            return await download(self._session, source.paid_link)
+            return await self._fetch(source.paid_link)
         except (DeadLink, Rejected) as error:
             self.fuse.wasted(error)
             raise Poison(str(error)) from error
@@ -83,6 +91,19 @@ class Supply:
             if source.paid_link:
                 self.fuse.wasted(error)
             raise
+
+    async def _fetch(self, link: str) -> bytes:
+        try:
+            data = await download(self._session, link)
+        except Outage:
+            if link not in self._unanswered:
+                self._unanswered.append(link)
+            raise
+        except (DeadLink, BadPicture):
+            self._unanswered.clear()
+            raise
+        self._unanswered.clear()
+        return data
 
     async def _keep_link(self, place_id: str, photo_id: str, source: Download) -> None:
         """For the next try, which may be another process's."""
