@@ -21,7 +21,8 @@ lint: $(VENV)/.dev
 
 fuzz: $(VENV)/.dev
 	$(PIP) --editable ".[fuzz]"
-	$(BIN)/python -m fuzz $(ARGS)
+	$(BIN)/python -m fuzz
+	$(BIN)/python -m fuzz --growth --seconds 20
 
 # Each runs even if one before it misses a target. The peers get a venv of their own.
 bench: $(VENV)/.dev $(PEERS)/.installed

@@ -76,7 +76,7 @@ async def open_cap(wiring: Wiring, author: Author, clock: Clock = system_clock) 
         "Raise PLACESCOUT_LLM_MONTHLY_CALLS, or go on next month."
     )
     source = SIMULATOR if author.simulated else GOOGLE
-    ledger = await wiring.once(f"{source} llm ledger", lambda: wiring.ledger_backend(source))
+    ledger = await wiring.ledger_backend(source)
     return await MonthlyCap.open(ledger, Limit("llm", calls, spent), clock)
 
 

@@ -139,7 +139,8 @@ def _remembered_as(file: Path | None) -> str | None:
 
 async def _overpass(wiring: Wiring, *, attended: bool) -> Overpass:
     url = str(wiring.settings.overpass_url)
-    return Overpass(url, await wiring.backend(), is_attended=attended)
+    shared = await wiring.ledger_backend(SIMULATOR if wiring.settings.dry_run else OSM)
+    return Overpass(url, await wiring.backend(), is_attended=attended, shared=shared)
 
 
 async def _completed(

@@ -149,7 +149,9 @@ class Wiring:
             database = azure_access.ledger_database(settings, simulated=source == SIMULATOR)
             return (await self.once("azure", self._open_azure)).in_database(database)
         folder = data_folder(settings) if source == SIMULATOR else settings.ledger_dir
-        return await self._keep(open_embedded(folder, "ledger", durable=True))
+        return await self.once(
+            f"ledger in {folder}", lambda: self._keep(open_embedded(folder, "ledger", durable=True))
+        )
 
     async def ledger(self, source: str) -> Ledger:
         async def open_ledger() -> Ledger:

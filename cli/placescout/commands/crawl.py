@@ -65,7 +65,7 @@ def print_summary(report: Report, status: DirectoryStatus) -> None:
     print_rows(osm_rows(status) if status.osm else _google_rows(report, status))
     if status.osm and status.osm.file and report.outside:
         print_rows([("Left out", f"{report.outside:,} outside the region")])
-    print_rows(("Note", note) for note in status.gaps + report.notes)
+    print_rows(("Note", note) for note in status.notes + report.notes)
 
 
 def osm_rows(status: DirectoryStatus) -> list[tuple[str, str]]:
@@ -102,6 +102,7 @@ def _as_json(report: Report, status: DirectoryStatus) -> dict[str, Any]:
         "source": status.source,
         "shops": status.shops,
         "gaps": status.gaps,
+        "waits": [wait.model_dump(mode="json") for wait in status.waits],
         "notes": report.notes,
         "problem": str(report.problem) if report.problem else None,
     }

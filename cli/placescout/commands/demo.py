@@ -31,6 +31,7 @@ def demo(folder: Path, port: int | None, *, serve: bool) -> None:
     own, token = load_settings(port=port), secrets.token_urlsafe(16)
     settings = Settings.model_construct(
         data_dir=folder,
+        ledger_dir=folder,
         log_level=own.log_level or "warning",
         admin_token=SecretStr(token),
         llm_per_month=100_000,

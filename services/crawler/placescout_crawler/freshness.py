@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from placescout_common.budget import Budget, Spending
-from placescout_common.clock import GOOGLE_TIME
 from placescout_common.google.prices import PAGE_SIZE, Sku, details_sku, search_sku
 from placescout_crawler.definition import Definition
+from placescout_crawler.month import month_begins
 from placescout_crawler.progress import Progress, Size
 
 DAY = timedelta(days=1)
@@ -71,7 +71,7 @@ class Schedule:
 
     def calls_ahead(self, size: Size, now: datetime) -> dict[str, int]:
         """The paid calls for shops that the rest of this month will need."""
-        calls = self.upkeep(size, _rest_of_month(now))
+        calls = self.upkeep(size, month_begins(now, 1) - now)
         calls[self.skus.page.name] += self.pages_for(size.unbought)
         return calls
 
@@ -107,8 +107,3 @@ def _can_probe_for(shops: int, day_quota: int | None) -> bool:
 def _pages_for(shops: int, day_quota: int | None) -> int:
     overhead = PACKED if _can_probe_for(shops, day_quota) else LEAF_BY_LEAF
     return math.ceil(shops / PAGE_SIZE * overhead)
-
-
-def _rest_of_month(now: datetime) -> timedelta:
-    first = now.astimezone(GOOGLE_TIME).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    return (first + LONGEST_MONTH).replace(day=1) - now

@@ -79,6 +79,7 @@ class Progress(Record):
     hold: Hold | None = None
     size: Size = Size()
     osm: OsmProgress = OsmProgress()
+    clock_checked_at: Timestamp = NEVER
     last_tick_at: Timestamp | None = None
     last_problem: str | None = None
 

@@ -1,6 +1,6 @@
 """Mends the schedule after the clock was set back, or nothing would be due until it caught up."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TypeVar
 
 import structlog
@@ -12,6 +12,7 @@ from placescout_crawler.grid import CellStatus
 from placescout_crawler.progress import Progress
 from placescout_crawler.records import Records, in_status
 
+CHECK_CELLS_EVERY = timedelta(hours=1)
 DEADLINES = ("recheck_at", "until")
 """These lie ahead by right. Every other time says when something was done."""
 PLACE_TIMES = ("pipeline.sweepAt", "pipeline.queuedAt")
@@ -23,11 +24,13 @@ log = structlog.get_logger()
 
 async def rewind_if_set_back(records: Records, progress: Progress, now: datetime) -> None:
     """It can be repeated, because what shows the jump is mended last."""
-    ahead = in_status(CellStatus.COMPLETED), where("lastProcessedAt", ">", now + CLOCK_SKEW)
     latest = progress.last_tick_at or NEVER
-    # A tick that was killed has left its time in its cells alone.
-    for cell in await records.cells.first(*ahead, order_by="lastProcessedAt"):
-        latest = max(latest, cell.last_processed_at)
+    if abs(now - progress.clock_checked_at) > CHECK_CELLS_EVERY:
+        # A tick that was killed has left its time in its cells alone.
+        ahead = in_status(CellStatus.COMPLETED), where("lastProcessedAt", ">", now + CLOCK_SKEW)
+        for cell in await records.cells.first(*ahead, order_by="lastProcessedAt"):
+            latest = max(latest, cell.last_processed_at)
+        progress.clock_checked_at = now
     if latest <= now + CLOCK_SKEW:
         return
     log.warning("crawl.clock_set_back", hours=round((latest - now).total_seconds() / 3600, 1))
