@@ -81,6 +81,15 @@ async def test_a_picture_that_azure_will_not_look_at_stops_no_other(vision, star
     assert any(await model.weigh(BLANK))
 
 
+async def test_a_clock_that_is_set_back_prolongs_no_refusal(kitchen, vision, start):
+    model, vision.failing_with = await start(), 401
+    with pytest.raises(BadInput):
+        await model.weigh(BLANK)
+    vision.failing_with = None
+    kitchen.rig.clock.advance(hours=-12)
+    assert await model.weigh(BLANK)
+
+
 async def test_retry_after_is_waited_out_and_not_counted_as_a_call(kitchen, vision, start):
     vision.per_minute, began = 1, kitchen.rig.clock()
     model = await start(limit=3)

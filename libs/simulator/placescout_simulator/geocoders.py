@@ -86,7 +86,9 @@ class Geocoders(Server):
 
     def _refusal(self, request: web.Request, parameter: str) -> web.Response | None:
         text, now = request.query.get(parameter, ""), self._clock()
-        is_early = any((now - at).total_seconds() < self.seconds_apart for _, at in self.asked[-1:])
+        is_early = any(
+            0 <= (now - at).total_seconds() < self.seconds_apart for _, at in self.asked[-1:]
+        )
         self.asked.append(Asked(text, now))
         is_google = request.path == GOOGLE_PATH
         if self._failures:

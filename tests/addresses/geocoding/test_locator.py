@@ -62,7 +62,8 @@ async def test_the_fail_cache_holds_back_for_five_minutes_or_ten(desk, clock):
     await desk.add(UNKNOWN)
     cache = desk.lists.shelf.cache
     clock.advance(minutes=4, seconds=59)
-    assert (len(await cache.skip_set()), (await desk.geocode()).requests) == (2, 0)
+    held_back = [await cache.count(kind, expired=False) for kind in ("temp", "nohit")]
+    assert (sum(held_back), (await desk.geocode()).requests) == (2, 0)
     clock.advance(seconds=1)
     stats = await desk.lists.fail_stats()
     assert (stats.temp, stats.nohit, stats.expired) == (0, 1, 1)
@@ -122,6 +123,13 @@ async def test_unattended_retries_slow_down_to_daily_and_never_stop(make_desk, c
     assert set(desk.asked) == spellings
     assert await desk.lists.clear_all() == 1
     assert (await desk.tick()).requests == 1
+
+
+async def test_a_clock_that_is_set_back_holds_no_address_back(desk, clock):
+    desk.sim.fail_next(429)
+    await desk.add(*rows(2))
+    clock.advance(days=-30)
+    assert (await desk.tick()).found == 2
 
 
 async def test_new_address_logic_makes_every_address_due(desk, monkeypatch):

@@ -95,6 +95,15 @@ async def test_a_first_crawl_by_name_waits_for_a_slot_and_for_room(osm):
     assert (report.problem, report.new, report.requests) == (None, 3, 3)
 
 
+@pytest.mark.parametrize("faults", [[], [429] * ATTEMPTS])
+async def test_a_clock_that_is_set_back_prolongs_no_reply_and_no_wait(osm, faults):
+    osm.sim.fail_next(*faults)
+    await osm.tick()
+    osm.clock.advance(days=-30)
+    osm.sim.objects = town(3)
+    assert len(await read_shops(osm.overpass(), ["Döner"], STUTTGART, 2027)) == 3
+
+
 async def test_a_daily_job_that_starts_a_little_early_still_asks(osm):
     await osm.tick(attended=True)
     osm.clock.advance(days=1, minutes=-5)

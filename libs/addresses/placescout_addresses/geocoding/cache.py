@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from placescout_addresses.geocoding.address import Postal
-from placescout_addresses.geocoding.policy import Policy
+from placescout_addresses.geocoding.policy import SLOWEST, Policy
 from placescout_addresses.ground import Point
-from placescout_common.clock import NEVER, Clock, Timestamp
+from placescout_common.clock import CLOCK_SKEW, NEVER, Clock, Timestamp, is_awaited
 from placescout_common.storage.ports import Filter, Operator
 from placescout_common.storage.table import Model, Record, Table, where
 
@@ -50,7 +50,7 @@ class Geocode(Record):
     """Only a coverage check wants it, so ticks do not keep trying."""
 
     def is_skipped(self, now: datetime) -> bool:
-        return self.failed_until is not None and now < self.failed_until
+        return self.failed_until is not None and is_awaited(self.failed_until, now, NOHIT_WAIT)
 
 
 class GeocodeCache:
@@ -78,10 +78,15 @@ class GeocodeCache:
         await self.geocodes.upsert(addresses, note)
         return hits
 
-    def open(self, due_by: datetime | None = None) -> AsyncIterator[Geocode]:
+    async def open(self, due_by: datetime | None = None) -> AsyncIterator[Geocode]:
         """The addresses without a hit, those never tried first."""
-        due = where(DUE_AT, "<=", due_by) if due_by else where(DUE_AT, ">=", NEVER)
-        return self.geocodes.scan(due, order_by=DUE_AT)
+        spans = [where(DUE_AT, ">=", NEVER)]
+        if due_by:
+            # No wait is as long as the second, unless the clock was set back.
+            spans = [where(DUE_AT, "<=", due_by), where(DUE_AT, ">", due_by + SLOWEST + CLOCK_SKEW)]
+        for span in spans:
+            async for entry in self.geocodes.scan(span, order_by=DUE_AT):
+                yield entry
 
     async def mark_hit(self, key: str, hit: Fix) -> None:
         await self.geocodes.update(
@@ -93,10 +98,6 @@ class GeocodeCache:
 
     async def mark_nohit(self, key: str, reason: str, policy: Policy) -> None:
         await self._mark(key, "nohit", NOHIT_WAIT, reason, policy)
-
-    async def skip_set(self) -> set[str]:
-        """The keys of the addresses that failed too recently to be tried again."""
-        return await self._failed(">", self._clock())
 
     async def cleanup_expired(self) -> int:
         now = self._clock()

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import structlog
 
@@ -11,10 +11,10 @@ from placescout_addresses.geocoding.address import LOGIC_VERSION, spellings
 from placescout_addresses.geocoding.agreement import NOTHING, Candidate, Miss, choose, obstacle
 from placescout_addresses.geocoding.cache import TEMP_WAIT, Fix, Geocode, GeocodeCache
 from placescout_addresses.geocoding.geocoders import Geocoder, Question, Throttled
-from placescout_addresses.geocoding.policy import Policy
+from placescout_addresses.geocoding.policy import SLOWEST, Policy
 from placescout_addresses.geocoding.turns import Turns
 from placescout_addresses.ground import Ground, Point
-from placescout_common.clock import NEVER, Clock, Timestamp
+from placescout_common.clock import NEVER, Clock, Timestamp, is_awaited
 from placescout_common.directory import STATE
 from placescout_common.errors import Failure, Outage, Paused
 from placescout_common.exchange import server_of
@@ -43,6 +43,9 @@ class Standing(Record):
     troubles: int = 0
     """How many passes in a row the server has ended."""
     resting_until: Timestamp = NEVER
+
+    def is_resting(self, now: datetime) -> bool:
+        return is_awaited(self.resting_until, now, SLOWEST)
 
 
 @dataclass
@@ -109,7 +112,7 @@ class Locator:
     async def work(self, run: Pass, ground: Ground, keys: Collection[str] | None = None) -> None:
         """Try the addresses with these keys, or all. Trouble ends up in `run.problem`."""
         await self.adopt_logic(ground)
-        if not run.attended and self.clock() < (await self.standing()).resting_until:
+        if not run.attended and (await self.standing()).is_resting(self.clock()):
             return
         if await anext(self._due(run, keys), None) is None:
             return
@@ -148,7 +151,7 @@ class Locator:
 
     async def _due(self, run: Pass, keys: Collection[str] | None) -> AsyncIterator[Geocode]:
         # An address that fails moves to the end of the order, where a long pass meets it again.
-        passed = await self.cache.skip_set() if run.attended else set()
+        passed: set[str] = set()
         async for key in self._keys(run, keys):
             if run.should_stop():
                 return
@@ -157,15 +160,20 @@ class Locator:
             passed.add(key)
             # Read now: a page takes minutes, in which the operator may pin or remove its rows.
             entry = await self.cache.geocodes.get(key)
-            if entry and not entry.hit:
+            if entry and not entry.hit and not self._is_held_back(entry, run):
                 yield entry
 
     async def _keys(self, run: Pass, keys: Collection[str] | None) -> AsyncIterator[str]:
         if keys is None:
             async for entry in self.cache.open(None if run.attended else self.clock()):
-                yield entry.id
+                if not self._is_held_back(entry, run):
+                    yield entry.id
         for key in keys or ():
             yield key
+
+    def _is_held_back(self, entry: Geocode, run: Pass) -> bool:
+        """Ticks go by an address's turn, which is never earlier than the fail cache allows."""
+        return run.attended and entry.is_skipped(self.clock())
 
     async def _try(self, entry: Geocode, run: Pass, ground: Ground) -> None:
         try:

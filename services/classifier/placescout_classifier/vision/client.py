@@ -16,7 +16,7 @@ from PIL import Image
 from placescout_classifier.cores import on_a_core
 from placescout_classifier.labelling import QuotaSpent
 from placescout_classifier.vision.replies import Throttled, read_refusal, read_tags
-from placescout_common.clock import NEVER, Clock
+from placescout_common.clock import NEVER, Clock, is_awaited
 from placescout_common.errors import Failure, Outage
 from placescout_common.exchange import NoAnswer, exchange
 from placescout_common.monthly_cap import MonthlyCap
@@ -69,6 +69,7 @@ class VisionModel:
         self._limiter = AsyncLimiter(1, 61 / access.per_minute)
         self._probing = asyncio.Lock()
         self._quiet_until = self._refused_until = NEVER
+        self._refused_for = timedelta()
         self._refusal: Failure | None = None
 
     async def weigh(self, image: Image.Image) -> Sequence[float]:
@@ -144,9 +145,9 @@ class VisionModel:
             self._repeat_refusal()
             await self._limiter.acquire()
             self._repeat_refusal()
-            if (wait := self._quiet_until - self._clock()) <= timedelta():
+            if not is_awaited(self._quiet_until, now := self._clock(), LONGEST_WAIT):
                 return
-            await self._sleep(wait.total_seconds())
+            await self._sleep((self._quiet_until - now).total_seconds())
 
     async def _keep_quiet(self, wait: timedelta) -> None:
         if wait > LONGEST_WAIT:
@@ -154,14 +155,16 @@ class VisionModel:
             await self._refuse(spent, wait)
             raise spent
         log.info("vision.waiting", seconds=wait.total_seconds())
-        self._quiet_until = max(self._quiet_until, self._clock() + wait)
+        until = self._clock() + wait
+        if not is_awaited(self._quiet_until, until, LONGEST_WAIT):
+            self._quiet_until = until
 
     async def _refuse(self, refusal: Failure, time: timedelta) -> None:
-        self._refusal, self._refused_until = refusal, self._clock() + time
+        self._refusal, self._refused_until, self._refused_for = refusal, self._clock() + time, time
         await self._usage.note(failing=True)
 
     def _repeat_refusal(self) -> None:
-        if self._refusal and self._clock() < self._refused_until:
+        if self._refusal and is_awaited(self._refused_until, self._clock(), self._refused_for):
             raise copy.copy(self._refusal)
 
 

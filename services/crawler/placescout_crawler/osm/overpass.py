@@ -14,7 +14,7 @@ import structlog
 from pydantic import BaseModel
 
 from placescout_common.box import Box
-from placescout_common.clock import Clock, system_clock
+from placescout_common.clock import Clock, is_awaited, system_clock
 from placescout_common.errors import BadInput, Failure, Outage, Paused
 from placescout_common.exchange import NoAnswer, exchange, open_session, server_of
 from placescout_common.storage.ports import Backend, LeaseHeld
@@ -108,11 +108,11 @@ class Overpass:
         if last and (last.url, last.queries) == (digest, queries):
             if last.replies is None:
                 self._hold_back(last, anew)
-            elif not anew and now - last.at < FRESH_FOR:
+            elif not anew and is_awaited(last.at + FRESH_FOR, now, FRESH_FOR):
                 return last.replies
             errand.failures += last.failures
         if throttled_at := await blobs.get(THROTTLED_AT):
-            self._wait(TOO_MANY, datetime.fromisoformat(throttled_at.decode()) + COOL_DOWN)
+            self._wait(TOO_MANY, datetime.fromisoformat(throttled_at.decode()), COOL_DOWN)
         # It counts as failed until it has not, so a process that keeps dying backs off too.
         await blobs.put(name, errand.model_dump_json().encode())
         try:
@@ -129,10 +129,10 @@ class Overpass:
     def _hold_back(self, last: _Errand, anew: bool) -> None:
         if not (anew or (self.is_attended and last.failures <= FREE_RETRIES)):
             wait = min(FIRST_BACKOFF * 2 ** min(last.failures - 1, 10), DAY)
-            self._wait(last.problem, last.at + wait)
+            self._wait(last.problem, last.at, wait)
 
-    def _wait(self, problem: str, until: datetime) -> None:
-        if self.clock() < until:
+    def _wait(self, problem: str, since: datetime, wait: timedelta) -> None:
+        if is_awaited(until := since + wait, self.clock(), wait):
             raise Outage(f"{problem} It is not asked again before {until:%Y-%m-%d %H:%M:%S} UTC.")
 
     async def _send_all(self, queries: Sequence[str]) -> list[Reply]:
