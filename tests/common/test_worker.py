@@ -129,3 +129,22 @@ async def test_an_idle_worker_is_ready_again_when_its_queue_is_back(queue, monke
     await until(lambda: not health.problems, seconds=10)
     stop.set()
     await running
+
+
+async def test_a_message_whose_lock_a_clock_jump_ended_is_not_handled_twice_at_once(queue, clock):
+    await queue.send(["slow"])
+    steps, release = [], asyncio.Event()
+
+    async def handle(delivery):
+        if delivery.body == "quick":
+            release.set()
+            return
+        steps.append("begun")
+        if len(steps) == 1:
+            clock.advance(hours=1)
+            await queue.send(["quick"])
+        await release.wait()
+        steps.append("ended")
+
+    await worker_for(queue, handle).run(asyncio.Event(), drain=True)
+    assert steps == ["begun", "ended", "begun", "ended"]

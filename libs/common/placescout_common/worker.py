@@ -90,7 +90,7 @@ class Worker:
             try:
                 if free and is_ready:
                     for delivery in await self._queue.receive(free):
-                        task = asyncio.create_task(self._process(delivery))
+                        task = asyncio.create_task(self._process(delivery, self._at(delivery)))
                         self._in_work[task] = delivery
                         task.add_done_callback(self._in_work.pop)
                 is_idle = is_ready and not self._in_work
@@ -107,8 +107,14 @@ class Worker:
             else:
                 await sleep_unless(stop, IDLE_SECONDS)
 
-    async def _process(self, delivery: Delivery) -> None:
+    def _at(self, delivery: Delivery) -> list[asyncio.Task[None]]:
+        """A clock that jumps ahead ends all locks, so a message can come again while in work."""
+        return [task for task, other in self._in_work.items() if other.id == delivery.id]
+
+    async def _process(self, delivery: Delivery, earlier: list[asyncio.Task[None]]) -> None:
         try:
+            if earlier:
+                await asyncio.wait(earlier)
             with DURATION.labels(self._service).time():
                 outcome = await self._settle(delivery)
         except LockLost:
