@@ -30,6 +30,7 @@ class Options:
     tile_url: str | None = None
     tile_credit: str = ""
     title: str | None = None
+    legal_url: str | None = None
 
 
 @dataclass(frozen=True)

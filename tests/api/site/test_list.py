@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from placescout_api.site import choices
+from placescout_api import choices
 from placescout_common.place import Opening
 from tests.places import hours, make_place, varied_places
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from placescout_common.place import (
@@ -139,3 +141,19 @@ async def test_static_files_are_kept_for_good_and_pages_never(api, visit):
     for path in page.values("script", "src") + page.values("link[rel=stylesheet]"):
         reply = await api.request("GET", path)
         assert (reply.status, "immutable" in reply.headers["Cache-Control"]) == (200, True)
+
+
+async def test_a_closure_does_not_list_the_hours_that_went_with_it(api, visit):
+    await api.store(make_place("a", opening_hours=hours("mo 11:00 mo 14:00")))
+    await api.change("a", status=Status.CLOSED, opening_hours=None)
+    await api.catch_up()
+    page = await visit("/changes")
+    assert (page.text(".events .badge"), "11:00" in page.text(".events")) == ("Closed", False)
+    assert "Dishes" not in page.texts("nav a")
+    (download,) = page.values("a[download]")
+    assert (await api.request("GET", download)).body.startswith(b"PK")
+
+
+async def test_a_published_site_links_its_legal_notice(api, visit):
+    api.context.options = replace(api.context.options, legal_url="https://example.org/impressum")
+    assert "https://example.org/impressum" in (await visit("/")).values("footer a")

@@ -24,7 +24,9 @@ def differences(event: Event, say: Speech) -> list[Difference]:
     found: list[Difference] = []
     for field, change in event.changes.items():
         if field == "openingHours":
-            found += _hours(change, say)
+            # A source lists no hours for a closed shop, which is no news beside the closure.
+            if "status" not in event.changes or None not in (change.old, change.new):
+                found += _hours(change, say)
         elif field == PRICE:
             found.append(_price(change, say))
         elif field == "address" and "formattedAddress" in event.changes:

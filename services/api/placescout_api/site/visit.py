@@ -1,5 +1,6 @@
 """One request for a page: who asks, in which language, and how the answer is rendered."""
 
+import sqlite3
 from pathlib import Path
 from typing import Annotated
 
@@ -36,6 +37,8 @@ class Visit:
         self.now = self.context.clock()
         self.is_operator = refusal(self.context, request) is None
         self.sources: list[str] = []
+        self.has_pages = False
+        """Whether any shop's site has been read, so that there is something to search."""
         self.say = Speech(
             choose_language(
                 self.params.get("lang"),
@@ -71,8 +74,12 @@ def see(path: str, /, **params: object) -> RedirectResponse:
 
 async def _visit(request: Request) -> Visit:
     visit = Visit(request)
-    visit.sources = await visit.context.readers.ask(find_sources)
+    visit.sources, visit.has_pages = await visit.context.readers.ask(_contents)
     return visit
+
+
+def _contents(db: sqlite3.Connection) -> tuple[list[str], bool]:
+    return find_sources(db), bool(db.execute("SELECT 1 FROM pages LIMIT 1").fetchone())
 
 
 Visiting = Annotated[Visit, Depends(_visit)]
