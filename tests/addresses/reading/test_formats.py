@@ -264,3 +264,7 @@ def test_a_broken_shape_costs_only_its_position(shape):
 def test_only_a_comma_at_a_line_break_is_merged_with_the_break():
     [row] = read('"A,,\nB";"Hof,\nWeg 1";70173;Ulm').rows
     assert (row.name, row.street) == ("A,, B", "Hof, Weg 1")
+
+
+def test_an_umlaut_of_two_code_points_is_one_letter():
+    assert read("Do\u0308ner;Weg 1;50667;Ko\u0308ln").rows == read("Döner;Weg 1;50667;Köln").rows

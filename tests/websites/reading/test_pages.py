@@ -85,7 +85,7 @@ def test_control_characters_are_in_no_text_of_a_page():
     assert parsed.items == [Item("Döner", 7.5, "EUR"), Item("Pide", 8, "EUR")]
     assert (parsed.title, parsed.links[0].text) == ("Grill", "Karte")
     assert parsed.blocks == ["Döner 7,50 € Karte", "Pide 8.00 EUR"]
-    assert read_text("\ufeffDö\xadner\x03 7,50 €").items == parsed.items[:1]
+    assert read_text("\ufeffDö\xadner\x03\x1b[0m 7,50 €").items == parsed.items[:1]
 
 
 def test_a_link_that_is_left_open_is_labelled_by_its_start():

@@ -1,6 +1,7 @@
 """Reduces a cell to the text that was meant, and quotes it in messages."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 _PLACEHOLDER = re.compile(
@@ -25,7 +26,7 @@ def clean(cell: str, line_break: str = " ") -> str:
         lines = [line.strip() for line in _INVISIBLE.sub("", text).splitlines()]
         lines[:-1] = (line.removesuffix(line_break.strip()) for line in lines[:-1])
         text = line_break.join(filter(None, lines))
-    text = " ".join(text.split())
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1].replace('""', '"').strip()
     elif _PROTECTED.match(text):

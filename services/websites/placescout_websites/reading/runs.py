@@ -10,8 +10,8 @@ CENTS = re.compile(r"(?:\d\d|[-–]{1,2})(?![\d,.\w])")
 SEPARATOR_AND_CENTS = re.compile(r"[,.](?:\d\d|[-–]{1,2})?(?![\d,.\w])")
 OPEN_PRICE = re.compile(r"(?<![\d,.])\d{1,3}[,.]$")
 WHOLE_UNITS = re.compile(r"(?:^|[€$£]\s?)\d{1,3}[,.]?$")
-INVISIBLE = re.compile("[\0-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
-"""Control characters, hints on where to break a line, and halves of characters."""
+INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
+"""Colour codes, control characters, hints on where to break a line, and halves of characters."""
 
 
 @dataclass(frozen=True, slots=True)
