@@ -6,6 +6,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
+from statistics import mean
 
 import aiohttp
 import stamina
@@ -48,6 +49,16 @@ async def noise(case):
         ratio = rig.pages / floor_pages(len(rig.truth()))
         closed = sum([(await rig.tick(survey_all=True)).closed for _ in range(2)])
         return f"{recall:.2%} at {ratio:.2f}", recall >= 0.998 and ratio <= 1.6 and not closed
+
+
+async def noise_by_seed(case, seeds):
+    ratios = []
+    for seed in range(seeds):
+        async with rig_for(case, NOISE, seed=seed) as rig:
+            await rig.tick()
+            ratios.append(rig.pages / floor_pages(len(rig.truth())))
+    result = f"{min(ratios):.1f} to {max(ratios):.1f}, {mean(ratios):.1f} on average"
+    return result, mean(ratios) <= 1.6
 
 
 async def cut_off(case):
@@ -132,6 +143,8 @@ async def main():
         print()
         missed, table = table.missed, Table("case", "result")
         table.missed = missed
+        result, met = await noise_by_seed(sample("Stuttgart kebab"), 15)
+        table.row("Stuttgart kebab with noisy lists, 15 seeds", result, met=met)
         munich = sample("Munich")
         for shops in (random.Random(0).sample(munich.shops, 330), munich.shops):
             result, met = await day_quota(munich._replace(shops=shops))
