@@ -1,10 +1,14 @@
 """The stated limits of the API: at each, and just over it."""
 
+import json
+
 import pytest
 
+from placescout_common.errors import BadInput
 from tests.api.conftest import api, make_api
+from tests.websites.fixtures import make_town
 
-__all__ = ["api", "make_api"]
+__all__ = ["api", "make_api", "make_town"]
 
 RUNS = "/api/crawler/runs"
 
@@ -55,3 +59,22 @@ async def test_a_run_has_50_origins_and_1_mb(api):
         status, text = await answer(api, "POST", RUNS, json=over)
         assert (status, cause in text) == (422, True), text
     assert len((await api.get(RUNS, headers=api.operator))["items"]) == 2
+
+
+async def test_a_shop_has_10_requested_documents(api, make_town):
+    town = await make_town(api.wiring)
+    await town.add("a", None)
+    urls = [f"https://shop.invalid/{number}" for number in range(11)]
+    for origins in (urls[:10], urls[10:]):
+        body = {"origins": origins, "place_id": "a", "content": "<p>Döner 7,50 €"}
+        _, text = await answer(api, "POST", RUNS, json=body)
+        await town.visit()
+        _, text = await answer(api, "GET", f"{RUNS}/{json.loads(text)['id']}")
+        assert ("may have 10 requested documents" in text) == (len(origins) == 1)
+    assert await town.price() == 7.5
+
+
+async def test_a_token_that_others_can_try_has_16_characters(make_api):
+    await make_api(PLACESCOUT_ADMIN_TOKEN="x" * 16, PLACESCOUT_PUBLIC_URL="https://a.example")
+    with pytest.raises(BadInput, match="at least 16 characters"):
+        await make_api(PLACESCOUT_ADMIN_TOKEN="x" * 15, PLACESCOUT_PUBLIC_URL="https://a.example")
