@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.classifier.service import LATENCY, classify, on_cores
+from benchmarks.classifier.unseen import unseen_pictures
 from benchmarks.samples import Table
 from tests.rig import SAMPLE_DATA
 
@@ -17,7 +18,7 @@ FLAT_MEGABYTES = 50
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.classifier", description=__doc__)
 parser.add_argument("--peer", help="a Python with torch, transformers, pillow and sentencepiece")
-parser.add_argument("--unseen", type=Path, help="other pictures, in one folder a class")
+parser.add_argument("--unseen", type=Path, help="your own pictures, in one folder a class")
 parser.add_argument("--photos", type=int, default=10_000, help="for the long run of the service")
 parser.add_argument("--every", type=int, default=1, help="take every nth picture, for a trial")
 options = parser.parse_args()
@@ -66,10 +67,7 @@ def compare(name, folder):
 table = Table("case", "placescout", "transformers pipeline")
 tuned = SAMPLE_DATA / "photos"
 ours, peer = compare("photos that the prompts were tuned on", tuned)
-if options.unseen:
-    compare("other pictures", options.unseen)
-else:
-    table.row("other pictures", "not measured without --unseen", "", met=False)
+compare("other pictures", options.unseen or unseen_pictures())
 times = peer["cpu"] / ours["cpu"] if peer else 0
 theirs = f"{peer['cpu']:.2f}, {times:.1f} times as much" if peer else "not measured without --peer"
 table.row("CPU-seconds a photo", f"{ours['cpu']:.3f}", theirs, met=times >= 12)
