@@ -25,6 +25,7 @@ PLACES = Container(
     "Places",
     indexes=(
         ("status", "excluded"),
+        ("source", "status", "excluded"),
         ("latitude", "longitude"),
         ("pipeline.sweepAt",),
         ("pipeline.queuedAt",),
