@@ -15,9 +15,18 @@ class DeadLink(Exception):
     pass
 
 
-@stamina.retry(on=Outage, attempts=ATTEMPTS, timeout=None, wait_initial=0.2, wait_jitter=0.2)
 async def download(session: aiohttp.ClientSession, link: str) -> bytes:
-    """No error quotes the link, since it is a credential for as long as it lives."""
+    """No error or log quotes the link, since it is a credential for as long as it lives."""
+    # As a decorator, stamina would log the arguments.
+    async for attempt in stamina.retry_context(
+        on=Outage, attempts=ATTEMPTS, timeout=None, wait_initial=0.2, wait_jitter=0.2
+    ):
+        with attempt:
+            data = await _get(session, link)
+    return data
+
+
+async def _get(session: aiohttp.ClientSession, link: str) -> bytes:
     try:
         async with session.get(URL(link, encoded=True), timeout=TIMEOUT) as response:
             if response.status >= 500 or response.status in (408, 429):
