@@ -294,3 +294,14 @@ async def test_a_menu_with_scanned_pages_says_that_it_is_partial(
         assert "scanned pages (2)" in decision.reason
         assert (await town.stores.menus.get("a")).scanned_pages == 2
         assert (await town.place()).why_no_price == reason
+
+
+@pytest.mark.parametrize(("tag", "pages"), [("none", 0), ("max-image-preview: none", 2)])
+async def test_the_robots_header_none_means_noindex_and_nofollow(town, serve, tag, pages):
+    async def start(_):
+        headers = {"X-Robots-Tag": tag}
+        return web.Response(text=page("/speisekarte"), content_type="text/html", headers=headers)
+
+    await town.add("a", (await serve(shop_site() | {"/": start})).url)
+    await town.visit()
+    assert len(await town.pages()) == pages

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cache
-from importlib.util import find_spec
 
 import structlog
 from yarl import URL
@@ -17,7 +16,6 @@ from placescout_common.web.problems import NotRead, Problem
 from placescout_websites import reading
 from placescout_websites.delta import digest, signature
 from placescout_websites.reading import Item, Link, Parsed, Reader, Unreadable
-from placescout_websites.reading.reader import OCR_MODULES
 from placescout_websites.records import Kind, Known
 from placescout_websites.rules import check_body
 
@@ -33,6 +31,8 @@ PROBLEMS = {
     "needs_ocr": Problem.NEEDS_OCR,
 }
 MAGIC = {b"%PDF": "application/pdf", b"\xff\xd8": "image/jpeg", b"\x89PNG": "image/png"}
+
+_has_ocr = cache(reading.has_ocr)
 
 log = structlog.get_logger()
 
@@ -100,11 +100,6 @@ def version_for(kind: Kind) -> int:
     return 2 * reading.VERSION + (kind in ("pdf", "picture") and _has_ocr())
 
 
-@cache
-def _has_ocr() -> bool:
-    return all(map(find_spec, OCR_MODULES))
-
-
 def is_current(known: Known) -> bool:
     """Whether the same bytes would be read the same way now."""
     return known.version == version_for(known.kind)
@@ -160,6 +155,8 @@ async def examine(
             new.version = 0  # It gets a second try, as the machine may have been busy.
         return case.fail("parse", NotRead(new.problem, str(error)))
     if tag := reply.robots_tag:
+        if "none" in map(str.strip, tag.split(",")):  # Unlike `max-image-preview: none`.
+            tag = "noindex, nofollow"
         noindex, nofollow = page.noindex or "noindex" in tag, page.nofollow or "nofollow" in tag
         page = replace(page, noindex=noindex, nofollow=nofollow)
     case.parsed = page
