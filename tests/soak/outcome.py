@@ -23,7 +23,6 @@ class Outcome:
     """The victim, and whether it was at work."""
     felt: list = field(default_factory=list)
     deaths: list = field(default_factory=list)
-    disk_messages: list = field(default_factory=list)
     steps: list = field(default_factory=list)
     """Hours, whether anything was out of order, searches so far, and whether messages were left."""
     footprints: dict = field(default_factory=dict)
@@ -82,6 +81,7 @@ async def gather(run):
     outcome.google, outcome.osm = [await _export(run, name) for name in ("api", MAP_CRAWLER)]
     await fleet.aclose()
     outcome.log = [line for lines in fleet.logs.values() for line in lines]
+    outcome.disk_messages = [line for line in outcome.log if str(run.data) in line]
     _add_truth(outcome, run.city, outside)
     _add_stores(outcome, run.data)
     outside.close_books()

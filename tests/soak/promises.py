@@ -1,5 +1,6 @@
 """What must hold after a soak. Each promise gives what it measured, and the faults it found."""
 
+import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 from math import dist
@@ -8,6 +9,7 @@ from placescout_simulator.billing import PRICES
 from tests.soak.outside import KEYS
 from tests.soak.plan import CONCURRENCY, DAY
 
+NAMES_THE_DISK = re.compile("disk (is|may be) full")
 IN_BUSINESS = ("open", "temporarily_closed")
 SURVEY_HOURS = 6
 MOST_IN_FLIGHT = CONCURRENCY + 2
@@ -196,13 +198,13 @@ def stalls(o):
 
 @promise("A full disk is named, and the services recover by themselves")
 def recovery(o):
-    faults = o.deaths + o.unready + ["a full disk went unnamed"] * o.disk_messages.count(0)
-    return f"{sum(o.disk_messages)} messages in {len(o.disk_messages)} spells", faults
+    faults = o.deaths + o.unready + [m for m in o.disk_messages if not NAMES_THE_DISK.search(m)]
+    return f"{len(o.disk_messages)} messages; {len(o.deaths)} unexplained exits", faults
 
 
-@promise("No log holds a key or a traceback")
+@promise("No log holds a key, a paid link or a traceback")
 def logs(o):
-    words = (*KEYS.values(), "Traceback")
+    words = (*KEYS.values(), "/images/", "Traceback")
     return f"{len(o.log)} lines", [line for line in o.log if any(word in line for word in words)]
 
 

@@ -58,7 +58,7 @@ BREACHES = [
     (promises.stalls, lambda o: o.steps.extend((6, False, 10**6 + n, True) for n in range(3))),
     (promises.recovery, lambda o: o.deaths.append("api")),
     (promises.recovery, lambda o: o.unready.append("api")),
-    (promises.recovery, lambda o: o.disk_messages.append(0)),
+    (promises.recovery, lambda o: o.disk_messages.append("disk I/O error")),
     (promises.logs, lambda o: o.log.append(f"key={KEYS['chat']}")),
     (promises.logs, lambda o: o.log.append("Traceback (most recent call last):")),
     (promises.memory, lambda o: o.footprints["api"].append((o.footprints["api"][-1][0] + 50, 9))),

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from tests.soak.outside import month_of
 
 LOOK_SECONDS = 0.006
-MOST_LOOKS = 30_000
-"""Minutes of real time. A service that never rests spins, or hangs while it starts."""
+MOST_CPU_SECONDS = 300
+"""A service that works for so long without a rest spins."""
 PAUSES = (1, 2, 4, 16, 64, 128)
 """Seconds. They let polls, retries and locks run out before time leaps on by a whole step."""
 
@@ -30,8 +30,14 @@ class Timeline:
     state_file: object
     fleet: object
     outside: object
+    luck: object
     before_leap: Callable
     blows: list = field(default_factory=list)
+
+    def arm(self, victim, strike):
+        """For some moment of its work, from 4 to 100 ms into it, or for tomorrow."""
+        deadline = self.machine.true_time() + timedelta(days=1)
+        self.blows.append(Blow(victim, 0.004 * 25 ** self.luck.random(), deadline, strike))
 
     def set(self, **state):
         self.outside.close_books()
@@ -53,12 +59,10 @@ class Timeline:
         await self.rest()
 
     async def finish_work(self, has_messages):
-        quiet = 0
         for seconds in PAUSES:
             before = self.outside.requests
             await self.leap(timedelta(seconds=seconds))
-            quiet = quiet + 1 if before == self.outside.requests else 0
-            if quiet and not await has_messages():
+            if before == self.outside.requests and not await has_messages():
                 return
 
     async def rest(self):
@@ -71,7 +75,7 @@ class Timeline:
                 return 0
             return life.cpu - max(began.get(life.process.pid, 0), life.cpu_when_up)
 
-        for _ in range(MOST_LOOKS):
+        while max(map(worked, lives)) < MOST_CPU_SECONDS:
             await asyncio.sleep(LOOK_SECONDS)
             for blow in list(self.blows):
                 is_at_work = worked(blow.victim) >= blow.cpu_seconds
