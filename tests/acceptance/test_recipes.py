@@ -39,6 +39,7 @@ async def test_the_guide_last_months_sheet_and_a_budget_of_nothing(cli):
     ]
     assert abs(guide[0][3].replace(tzinfo=UTC) - last_day) < timedelta(seconds=1)
 
-    await cli.ok("export", "--opened-or-closed", "--month", "last", "--output", "{month}.xlsx")
+    monthly = "--opened-or-closed", "--month", "last", "--output", "{month}.xlsx"
+    assert "The first crawl is not complete" in (await cli.ok("export", *monthly)).err
     ((day, change, name, *_),) = rows(f"{last_day:%Y-%m}.xlsx")
     assert (day.date(), change, name) == (last_day.date(), "opened", cheap.name)

@@ -78,6 +78,9 @@ def _print(result: Estimate, queries: str, pace: Pace, now: datetime) -> None:
     takes = _duration(result.days_to_finish, now)
     refresh = refresh_interval(result.refresh_days, pace.refresh_interval)
     photos = _within_budget(result.photos, result.photos_this_month, "of them")
+    upkeep = _cost(result.each_month)
+    if result.each_month.billed_dollars > result.budget_dollars:
+        upkeep = "all that the budget covers"
     print_rows(
         [
             ("Region", result.region),
@@ -85,7 +88,7 @@ def _print(result: Estimate, queries: str, pace: Pace, now: datetime) -> None:
             ("To buy", f"{result.shops_to_buy:,} shops in about {result.now.calls:,} pages"),
             ("Takes", f"about {result.requests:,} requests, {takes}"),
             ("Now", _within_budget(result.now, result.pages_this_month, "pages")),
-            ("Each month", f"{_cost(result.each_month)}, with a refresh {refresh}"),
+            ("Each month", f"{upkeep}, with a refresh {refresh}"),
             ("Photos", f"up to {result.photos.calls:,}: {photos}"),
             ("Budget", f"{dollars(result.budget_dollars)} a month, which is never passed"),
         ]

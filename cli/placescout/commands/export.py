@@ -54,7 +54,7 @@ def export(settings: Settings, output: Path | None, options: dict[str, object]) 
                 async for chunk in made.chunks():
                     file.write(chunk)
         if target:
-            what = "changes" if order.is_of_events else "places"
+            what = ("change" if order.is_of_events else "place") + "s" * (made.count != 1)
             print(f"Wrote {made.count:,} {what} to {target}.", file=sys.stderr)
 
     run_command(settings, command)
@@ -70,13 +70,15 @@ async def _caught_up(wiring: Wiring) -> Readers:
 async def _warn_if_behind(wiring: Wiring, end: datetime) -> None:
     """A month in which the crawl stood still would pass for one in which nothing happened."""
     records = await wiring.records()
-    crawled = (await records.progress()).osm.confirmed_at or await records.oldest_survey()
+    progress = await records.progress()
+    crawled = progress.osm.confirmed_at or await records.oldest_survey()
     if crawled and crawled < end - BEHIND:
-        print(
-            f"placescout: The region was last crawled in full on {crawled:%Y-%m-%d}, "
-            "so later changes are missing. `placescout status` may say why.",
-            file=sys.stderr,
-        )
+        lack = f"The region was last crawled in full on {crawled:%F}, so later changes are missing."
+    elif crawled and progress.baseline:
+        lack = "The first crawl is not complete, so no new shop counts as an opening yet."
+    else:
+        return
+    print(f"placescout: {lack} `placescout status` may say why.", file=sys.stderr)
 
 
 @contextmanager

@@ -139,6 +139,11 @@ async def directory_status(
     """With no definition, of a store that holds only the operator's lists."""
     directory, progress = records.directory, await records.progress()
     shown = where("excluded", "=", False)
+    listed = [
+        await directory.places.count(where("source", "=", LIST), where("status", "=", s), shown)
+        for s in Status
+        if s.in_business
+    ]
     to_buy, from_sites = await count_queued(directory), await _count_site_photos(directory)
     status = DirectoryStatus(
         source=definition.source if definition else LIST,
@@ -147,6 +152,7 @@ async def directory_status(
         queries=definition.queries if definition else [],
         grid_version=definition.grid_version if definition else "",
         places={s: await directory.places.count(where("status", "=", s), shown) for s in Status},
+        listed_shops=sum(listed),
         cells=await _cells(records),
         ids={s: await records.sightings.count(in_standing(s)) for s in Standing},
         photos=Photos(
@@ -164,11 +170,9 @@ async def directory_status(
         last_problem=progress.last_problem,
         spending=await month_status(ledger, {}),
     )
-    if definition is None:
-        status.listed_shops = status.shops
-    elif definition.source == OSM:
-        await _add_osm(status, directory, definition, progress)
-    else:
+    if definition and definition.source == OSM:
+        _add_osm(status, definition, progress)
+    elif definition:
         plan = schedule(pace, definition, progress, ledger.budget, now)
         size, photos = progress.size, status.photos
         photos_ahead = min(
@@ -185,8 +189,6 @@ async def directory_status(
         status.survey_hours = round(plan.survey_interval / timedelta(hours=1), 2)
         status.refresh_days = round(plan.refresh_interval / timedelta(days=1), 2)
         tended = sum(status.ids[standing] for standing in TENDED)
-        if status.shops > tended - status.ids[Standing.WANTED]:
-            status.listed_shops = await _count_listed(directory)
         status.left_over = max(0, status.shops - status.listed_shops - tended)
     return status
 
@@ -238,9 +240,7 @@ async def _count_site_photos(directory: Directory) -> int:
     return count
 
 
-async def _add_osm(
-    status: DirectoryStatus, directory: Directory, definition: Definition, progress: Progress
-) -> None:
+def _add_osm(status: DirectoryStatus, definition: Definition, progress: Progress) -> None:
     state = progress.osm
     status.osm = OsmStatus(
         tags=definition.tags or [],
@@ -251,21 +251,6 @@ async def _add_osm(
     )
     status.oldest_survey = status.oldest_fetch = state.confirmed_at
     status.survey_hours, status.refresh_days, status.left_over = 24, 1, state.left_over
-    if status.shops != progress.size.shops + state.left_over:
-        status.listed_shops = await _count_listed(directory)
-
-
-async def _count_listed(directory: Directory) -> int:
-    """No index covers the source, so this is only called when the other counts do not add up."""
-    count = 0
-    async for page in directory.places.raw_pages():
-        count += sum(
-            place["source"] == LIST
-            and Status(place["status"]).in_business
-            and not place["excluded"]
-            for place, _ in page
-        )
-    return count
 
 
 async def _cells(records: Records) -> Cells:
