@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import atheris
+import atheris  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
 from fuzz import targets
 

@@ -3,8 +3,8 @@
 import asyncio
 
 import pytest
-import shapely
 
+from placescout_common.box import Box
 from placescout_common.errors import BadInput
 from placescout_common.google.pacing import Pacer
 from placescout_common.web.fetcher import Limits, Manner, open_fetcher
@@ -51,10 +51,9 @@ async def test_google_is_asked_600_times_in_a_minute(monkeypatch, clock):
 
 def test_overpass_is_asked_for_40_tiles():
     def islands(count):
-        corners = [(8 * n + n**1.5 / 20 - 170, 0) for n in range(count)]
-        return Region(
-            shapely.union_all([shapely.box(x, y, x + 0.01, y + 0.01) for x, y in corners])
-        )
+        # Unevenly spaced, so that no cut runs through one.
+        wests = (7 * n + n * n / 30 - 170 for n in range(count))
+        return Region.of_boxes(*(Box(west, 0, west + 0.001, 1) for west in wests))
 
     assert len(tiles(islands(40))) == 40
     with pytest.raises(BadInput, match="--osm-file"):

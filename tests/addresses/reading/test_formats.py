@@ -268,3 +268,9 @@ def test_only_a_comma_at_a_line_break_is_merged_with_the_break():
 
 def test_an_umlaut_of_two_code_points_is_one_letter():
     assert read("Do\u0308ner;Weg 1;50667;Ko\u0308ln").rows == read("Döner;Weg 1;50667;Köln").rows
+
+
+def test_a_declared_separator_that_cannot_be_printed_is_spelt_out():
+    reading = read_list(b"sep=\x01\nName\x01Adresse\nEfes\x01Weg 1", "a.csv")
+    assert lines_and_names(reading) == [(3, "Efes")]
+    assert reading.findings[0].endswith(r"separated by '\x01'.")

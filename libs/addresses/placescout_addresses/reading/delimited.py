@@ -42,7 +42,7 @@ def read_delimited(text: str, encoding: str) -> Sheet:
     check_size(text.count(separator), MAX_CELLS, "cells")
     width = _usual_width(bare, separator)[0]
 
-    form = f"separated by {_SEPARATORS.get(separator, separator)}"
+    form = f"separated by {_SEPARATORS.get(separator, repr(separator))}"
     form = "in one column" if separator == _NO_SEPARATOR else form
     sheet = Sheet([], [f"The file is {encoding} text, {form}."])
     at = 0
