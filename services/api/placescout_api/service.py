@@ -84,17 +84,17 @@ async def answering(
 async def serve(
     context: Context, listener: socket.socket, health: Health, stop: asyncio.Event
 ) -> None:
-    """Requests wait until the read model is whole. Later, it answers through any outage."""
+    """Requests wait for the first pass. A whole read model then answers through any outage."""
     health.report(SERVICE, "The read model is catching up.")
     ready = asyncio.Event()
     async with answering(context, listener, ready):
         while not stop.is_set():
-            if await _follow(context, health):
-                ready.set()
+            await _follow(context, health)
+            ready.set()
             await sleep_unless(stop, POLL_SECONDS)
 
 
-async def _follow(context: Context, health: Health) -> bool:
+async def _follow(context: Context, health: Health) -> None:
     try:
         await context.catch_up()
         context.scope = await context.operations.scope()
@@ -103,7 +103,6 @@ async def _follow(context: Context, health: Health) -> bool:
         if health.problems.get(SERVICE) != str(failure):
             log.error("api.behind", cause=str(failure))
         health.report(SERVICE, str(failure))
-        return False
+        return
     CAUGHT_UP.set(time.time())
     health.report(SERVICE, None)
-    return True

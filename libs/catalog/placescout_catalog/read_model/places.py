@@ -11,6 +11,7 @@ from placescout_catalog.geometry import Point, metres_between
 from placescout_catalog.hours import OpenState, Week
 from placescout_catalog.read_model.bookmarks import read_bookmark, write_bookmark
 from placescout_catalog.read_model.conditions import (
+    BY_DISTRICT,
     FEW,
     Conditions,
     chord_from,
@@ -54,7 +55,7 @@ class Hit:
     def state(self, now: datetime) -> OpenState:
         if self._zone is None or self._week is None:
             return OpenState()
-        return _week(self._week).state(ZoneInfo(self._zone), now)
+        return _state(self._week, self._zone, now.replace(second=0, microsecond=0))
 
 
 @dataclass
@@ -82,12 +83,13 @@ def find_places(
     """Few matches are sorted. Of many, the first are read off an index."""
     where, order = conditions_of(db, selection, now), selection.order
     total = where.total
+    is_in_order = where.way == BY_DISTRICT and order == Sort.NAME
     if total is None:
         sql = f"SELECT n FROM {where.rows} LIMIT {FEW + 1}"
         total, numbers = numbers_of(db, sql, where.values)
-        if total <= FEW:
+        if total <= FEW and not is_in_order:
             where = Conditions().among(numbers)
-        elif with_total:
+        elif total > FEW and with_total:
             (total,) = db.execute(f"SELECT count(*) FROM {where.rows}", where.values).fetchone()
     are_few = total <= FEW
 
@@ -102,7 +104,7 @@ def find_places(
     key = _sort_key(db, selection, order)
     if behind:
         where = where.also(f"({key}, id) > (?, ?)", *behind)
-    if not are_few and key in COLUMNS.values():
+    if not (are_few or is_in_order) and key in COLUMNS.values():
         where = replace(where, way=f"INDEXED BY places_{key}")
 
     def first_rows(where: Conditions) -> list[Row]:
@@ -150,5 +152,5 @@ def _hits(db: sqlite3.Connection, numbers: list[int]) -> list[Hit]:
 
 
 @lru_cache(maxsize=4096)
-def _week(text: str) -> Week:
-    return Week((start, end) for start, end in json.loads(text))
+def _state(week: str, zone: str, minute: datetime) -> OpenState:
+    return Week((start, end) for start, end in json.loads(week)).state(ZoneInfo(zone), minute)

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from placescout_catalog.passages import tables as passages
 
-VERSION = 4
+VERSION = 5
 """Raise this when the tables or what fills them change. Every read model then builds anew."""
 
 KIND = "status, source, open_late, payment, vegetarian, takeout, delivery, currency"
@@ -64,7 +64,7 @@ INDEXES = (
         status, rating, delivery, takeout, vegetarian, payment, open_late, {DAYS}, source,
         price, currency
     )""",
-    "places_district ON places (district, status, district_label)",
+    "places_district ON places (district, by_name, id, status, district_label)",
     "photos_by_class ON photos (category, confidence, id)",
     "events_at ON events (at, id)",
     "events_place ON events (place_id, at, id)",
