@@ -116,6 +116,7 @@ def _options(settings: Settings, bound_to: str) -> Options:
         tile_url=settings.tile_url,
         tile_credit=settings.tile_credit,
         title=settings.title,
+        legal_url=settings.legal_url,
     )
 
 

@@ -25,6 +25,7 @@ class SiteSettings(BaseModel):
     public_url: Origin | None = Field(None, alias="PLACESCOUT_PUBLIC_URL")
     admin_token: Key | None = Field(None, alias="PLACESCOUT_ADMIN_TOKEN")
     title: str | None = Field(None, alias="PLACESCOUT_TITLE", max_length=100)
+    legal_url: str | None = Field(None, alias="PLACESCOUT_LEGAL_URL", pattern=r"^(https?://|/)\S+$")
     tile_url: Annotated[str, AfterValidator(_tile_url)] | None = Field(
         OSM_TILES, alias="PLACESCOUT_TILE_URL"
     )
