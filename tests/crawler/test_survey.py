@@ -10,6 +10,7 @@ from placescout_common.google.errors import MinuteQuotaSpent
 from placescout_common.storage.ports import LeaseHeld
 from placescout_crawler.crawler import LEASE
 from placescout_crawler.grid import CellStatus, split
+from placescout_crawler.progress import FULL_AT
 from placescout_crawler.region_input import read_region
 from placescout_crawler.status import directory_status
 from placescout_simulator import Behaviour, Shop, generate_city
@@ -122,6 +123,16 @@ async def test_lists_that_are_cut_off_early_hide_no_shop(make_rig, shops):
     await rig.tick()
     assert await rig.open_ids() == rig.truth()
     assert rig.pages <= 1.4 * floor_pages(shops)
+
+
+async def test_an_opening_is_not_taken_for_a_shop_that_a_list_has_hidden(make_rig):
+    rig = await make_rig(generate_city(45, (9.05, 48.7, 9.06, 48.71)), pace=NO_PHOTOS)
+    await rig.tick()
+    shop = rig.sim.open_shop()
+    rig.clock.advance(hours=7)
+    await rig.tick()
+    assert [(event.place_id, event.kind) for event in await rig.events()] == [(shop.id, "opened")]
+    assert (await rig.records.progress()).full_at == FULL_AT
 
 
 async def test_lists_that_are_always_padded_to_the_cap_stop_the_crawl(make_rig):

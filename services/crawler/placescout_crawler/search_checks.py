@@ -73,15 +73,21 @@ async def check_for_early_cuts(tick: Tick) -> None:
     last_request = tick.google.requests + CUT_CHECK_SHARE * (tick.schedule.day_quota or math.inf)
 
     async def look_closer(leaf: GridCell) -> None:
-        long = [leaf.box]
+        long, unknown = [leaf.box], set[str]()
         for _ in range(CUT_CHECK_SPLITS):
             if not long or tick.google.requests >= last_request:
                 break
             for part in filter(None, map(tick.region.clip, long.pop().halves())):
                 ids = await probe(tick, leaf.query, part)
-                known = await tick.records.sightings.get_many(ids)
-                hidden.update((key, leaf.query) for key in ids if key not in known)
+                unknown |= set(ids) - set(await tick.records.sightings.get_many(ids))
                 long += [part] if len(ids) >= SUSPICIOUS_LENGTH else []
+        if unknown and leaf.last_processed_at < tick.started:
+            # What has opened since the leaf's survey is new, and not hidden.
+            whole = await probe(tick, leaf.query, leaf.box)
+            new = unknown.intersection(whole) if len(whole) < progress.full_at else unknown
+            await note_seen(tick, leaf.query, sorted(new))
+            unknown = unknown - new
+        hidden.update(dict.fromkeys(sorted(unknown), leaf.query))
         still_long.extend(long)
 
     failures = tick.report.failures
