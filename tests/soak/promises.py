@@ -190,7 +190,8 @@ def stalls(o):
             max(longest_unsurveyed, unsurveyed),
             max(longest_queued, queued),
         )
-    faults = ["surveys stalled"] * (longest_unsurveyed > SURVEY_HOURS + hours)
+    # A survey that a clock's jump leaves in the future counts as just made, and waits once more.
+    faults = ["surveys stalled"] * (longest_unsurveyed > 2 * SURVEY_HOURS)
     faults += ["a queue stalled"] * (longest_queued > 2 * hours)
     measured = f"at most {longest_unsurveyed:g} h without a survey"
     return f"{measured}, and {longest_queued:g} h with messages left", faults
