@@ -36,6 +36,9 @@ async def test_each_shop_costs_one_call_and_again_counts_before_it_pays(cli, cha
     assert first["tokens"]["prompt"] > first["tokens"]["completion"] > 0
     assert (first["shops"]["current"], first["shops"]["foreign"]) == (3, 1)
 
+    idle = (await cli.ok("analyze", "--json")).json
+    assert (idle["calls"], idle["shops"]) == (0, first["shops"])
+
     await (await Prompts.open(directory.backend)).save("Name: {{shop_name}}", system_clock())
     asked = await cli.run("analyze", "--again", "--overwrite")
     assert (asked.code, chat.replies[200]) == (2, 3)

@@ -58,7 +58,10 @@ def analyze(settings: Settings, wishes: Wishes, *, as_json: bool) -> None:
             if wishes.again:
                 await desk.prompts.ask_again(order.recipe)
             await desk.directory.places.update(foreign, give_up)
-            await _drain(service, stop, len(needs[Need.DUE]), as_json)
+            if calls or not await desk.directory.shop_queue.is_empty():
+                await _drain(service, stop, len(needs[Need.DUE]), as_json)
+            else:  # A sweep and a new count would each go through all shops again.
+                await _report(service, needs, as_json)
 
     run_command(settings, command)
 
