@@ -232,11 +232,11 @@ def test_the_short_way_to_the_hours_text_agrees_with_the_whole_week(monkeypatch)
     dice = random.Random(0)
 
     def opening():
-        day, times = dice.randrange(7), dice.choices(["00:00", "03:00", "11:00", "22:00"], k=2)
-        days = WEEKDAYS[day], WEEKDAYS[(day + dice.choice([0, 0, 1, 2])) % 7]
+        day, times = dice.randrange(7), dice.sample(["00:00", "03:00", "11:00", "22:00"], k=2)
+        days = WEEKDAYS[day], WEEKDAYS[(day + (times[1] < times[0]) + (dice.random() < 0.1)) % 7]
         return dict(zip(notation.FIELDS, [days[0], times[0], days[1], times[1]], strict=True))
 
-    weeks = [[opening() for _ in range(dice.randrange(4))] for _ in range(2000)]
+    weeks = [[opening() for _ in range(dice.randrange(4))] for _ in range(5000)]
     assert sum(len(notation._if_apart(week) or ()) > 1 for week in weeks) > 100
     short = list(map(notation.hours_as_text, weeks))
     monkeypatch.setattr(notation, "_if_apart", lambda _: None)

@@ -44,7 +44,7 @@ async def given_out(api, place_id):
         await api.get(f"/api/places/{place_id}"),
         *(await api.get("/api/places", status="all"))["items"],
         *map(json.loads, lines),
-        *[place.model_dump() async for batch in stored for place in batch],
+        *[json.loads(line) async for batch in stored for line in batch],
     ]
     first, *others = [place["ai_analysis"] for place in places if place["id"] == place_id]
     assert others == [first] * 3

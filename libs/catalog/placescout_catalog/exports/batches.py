@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from placescout_catalog.analyses import Known, current_analysis, without_outdated
 from placescout_catalog.exports import opened_or_closed
 from placescout_catalog.exports.order import Order
+from placescout_catalog.public import public_facts, public_json
 from placescout_catalog.read_model.changes import Change, find_changes
 from placescout_catalog.read_model.places import find_places
 from placescout_catalog.read_model.readers import Readers
@@ -22,8 +23,8 @@ from placescout_common.storage.table import Table
 BATCH = 500
 ZONE_SAMPLE = 1000
 
-Batch = list[str] | list[Place] | list[Change] | list[Document]
-"""Places as JSON or as they are stored, changes, or ready rows."""
+Batch = list[str] | list[Change] | list[Document]
+"""Places as JSON, changes, or ready rows."""
 
 
 async def all_stored(
@@ -31,14 +32,17 @@ async def all_stored(
 ) -> AsyncIterator[Batch]:
     """For an order that selects nothing. It needs the read model only to judge write-ups."""
     known: Known = {}
+
+    async def whole(place: Place) -> str:
+        if place.ai_analysis and analysis_of(place):
+            ask = (await readers()).ask
+            if not await ask(current_analysis, place, now.date(), known):
+                place.ai_analysis = None
+        return public_json(place)
+
     async for page in places.raw_pages():
-        batch = [place for place in readable(page, Place) if not place.excluded]
-        for place in batch:
-            if order.is_whole and place.ai_analysis and analysis_of(place):
-                ask = (await readers()).ask
-                if not await ask(current_analysis, place, now.date(), known):
-                    place.ai_analysis = None
-        yield batch
+        shown = (place for place in readable(page, Place) if not place.excluded)
+        yield [await whole(p) for p in shown] if order.is_whole else list(map(public_facts, shown))
 
 
 def all_found(readers: Readers, order: Order, now: datetime) -> AsyncIterator[Batch]:

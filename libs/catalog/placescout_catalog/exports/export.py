@@ -13,9 +13,7 @@ from placescout_catalog.exports.columns import change_rows
 from placescout_catalog.exports.formats import Csv, GeoJson, JsonLines, Layout, Writer
 from placescout_catalog.exports.order import Format, Order
 from placescout_catalog.exports.workbook import Workbook
-from placescout_catalog.public import public_facts, public_json
 from placescout_catalog.read_model.changes import Change
-from placescout_common.place import Place
 from placescout_common.storage.ports import Document
 
 WRITERS: dict[Format, Callable[[BinaryIO, Layout], Writer]] = {
@@ -67,8 +65,6 @@ class Export:
 
 
 def _line(item: object) -> object:
-    if isinstance(item, Place):
-        return public_json(item)
     return item.model_dump_json() if isinstance(item, Change) else item
 
 
@@ -78,8 +74,6 @@ def _write(writer: Writer, batch: Batch) -> None:
         match item:
             case str():
                 rows.append(from_json(item))
-            case Place():
-                rows.append(public_facts(item))
             case Change():
                 rows += change_rows(item)
             case _:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from placescout_catalog.hours import ALWAYS, Span, Week
-from placescout_common.place import WEEK_MINUTES, Opening
+from placescout_common.place import DAY_MINUTES, WEEK_MINUTES, Opening
 
 FIELDS = "openDay", "openTime", "closeDay", "closeTime"
 
@@ -26,16 +26,16 @@ def hours_as_text(openings: Any) -> str:
 
 
 def _if_apart(openings: list[dict[str, Any]]) -> Times | None:
-    """Few shops have the same week, but most have intervals that others have, and none touch."""
+    """Few shops have the same week, but most have intervals that others have, short and apart."""
     times: Times = []
-    reached = -1
+    first = reached = -1
     for opening in openings:
         (start, end), own = _interval(*map(opening.get, FIELDS))
-        if start <= reached or end >= WEEK_MINUTES:
+        if start <= reached or end - start >= DAY_MINUTES:
             return None
+        first, reached = first if times else start, end
         times += own
-        reached = end
-    return times
+    return times if reached - WEEK_MINUTES < first else None
 
 
 @lru_cache(maxsize=8192)
