@@ -1,7 +1,10 @@
+import asyncio
 import csv
+import errno
 import io
 import json
 import random
+import tempfile
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
@@ -14,10 +17,11 @@ from placescout_catalog.exports.batches import all_found, all_stored
 from placescout_catalog.exports.export import Export
 from placescout_catalog.exports.order import Order
 from placescout_common.directory import PLACES
-from placescout_common.errors import BadInput
+from placescout_common.errors import BadInput, Failure
 from placescout_common.place import WEEKDAYS, Address, Opening, Status
 from placescout_common.storage.ports import Write
 from tests.places import hours, make_place, varied_places
+from tests.polling import until
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 SISLI = make_place(
@@ -200,13 +204,47 @@ async def test_a_second_reader_and_a_csv_reader_get_odd_text_back_as_it_was(api)
     assert [row["name"] for row in await csv_rows(api)] == names
 
 
-async def test_a_workbook_is_sent_while_it_grows_and_may_be_given_up_or_empty(api):
-    await api.store(*varied_places(600))
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    (folder := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+async def test_workbooks_take_turns_and_one_that_is_given_up_leaves_no_file(
+    api, scratch, monkeypatch
+):
+    begun = []
+
+    async def endless(*_):
+        begun.append(True)
+        yield [SISLI.model_dump_json()]
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("placescout_api.routes.exports.all_found", endless)
+    first = asyncio.create_task(download(api, format="xlsx"))
+    await until(lambda: begun)
+    second = asyncio.create_task(download(api, format="xlsx"))
+    await api.ids()
+    assert (len(begun), len(list(scratch.iterdir()))) == (1, 1)
+    first.cancel()
+    await until(lambda: len(begun) == 2)
+    second.cancel()
+    await until(lambda: not list(scratch.iterdir()))
+
+
+async def test_a_workbook_on_a_full_disk_names_the_way_out(api, scratch, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("xlsxwriter.workbook.ZipFile", full)
     order = Order(format="xlsx")
-    made = Export(order, all_found(api.context.readers, order, None))
-    chunks = made.chunks()
-    assert ((await anext(chunks))[:2], made.count) == (b"PK", 500)
-    await chunks.aclose()
+    with pytest.raises(Failure, match=r"No space left on device.*TMPDIR"):
+        await anext(Export(order, all_found(api.context.readers, order, None)).chunks())
+    assert not list(scratch.iterdir())
+
+
+async def test_an_empty_workbook_has_its_headings(api):
     empty = await download(api, format="xlsx", q="xyz", columns="id,name")
     sheet = openpyxl.load_workbook(io.BytesIO(empty)).active
     assert (list(sheet.values), sheet.auto_filter.ref) == ([("id", "name")], "A1:B1")

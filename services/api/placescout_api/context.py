@@ -1,5 +1,6 @@
 """What the routes work with. Whatever belongs to another service is handed in."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
@@ -81,6 +82,8 @@ class Context:
     embedder: Callable[[], Awaitable[Embedder | None]]
     scope: Scope = field(default_factory=Scope)
     """Kept up to date in the background, so that no visitor waits for the store."""
+    workbook_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Anyone may ask for workbooks, and many at once would fill the disk."""
     _choices: KeptChoices = field(default_factory=KeptChoices, init=False)
 
     async def choices(self) -> Choices:

@@ -1,6 +1,8 @@
 """Writes rows as JSON Lines, GeoJSON or CSV, a batch at a time."""
 
 import codecs
+import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -86,15 +88,16 @@ class Csv:
         pass
 
     def _write(self, lines: Iterable[Sequence[str]]) -> None:
+        text = io.StringIO()
         # Quoted throughout, so that no spreadsheet splits a cell at the other separator.
-        between = f'"{self._layout.separator}"'
-        self._file.write("".join([f'"{between.join(line)}"\r\n' for line in lines]).encode())
+        csv.writer(text, delimiter=self._layout.separator, quoting=csv.QUOTE_ALL).writerows(lines)
+        self._file.write(text.getvalue().encode())
 
     def _text(self, cell: Cell) -> str:
         if isinstance(cell, str):
             if FIGURES.fullmatch(cell):
                 return f"\t{cell}"
-            return (f"'{cell}" if FORMULA.match(cell) else cell).replace('"', '""')
+            return f"'{cell}" if FORMULA.match(cell) else cell
         if isinstance(cell, datetime):
             return cell.isoformat(" ")[:19]
         text = "" if cell is None else str(cell).lower()

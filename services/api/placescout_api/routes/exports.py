@@ -30,7 +30,7 @@ async def export(context: Here, order: Annotated[Order, Query()]) -> StreamingRe
     name = f"{'changes' if order.is_of_events else 'places'}.{order.format}"
     batches = all_found(context.readers, order, context.clock())
     return StreamingResponse(
-        Export(order, batches).chunks(),
+        Export(order, batches, context.workbook_turn).chunks(),
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
         media_type=MEDIA_TYPES[order.format],
     )
