@@ -8,11 +8,10 @@ from typing import NamedTuple
 import typer
 
 from benchmarks.commands.bench import KNOWN_STREET, Bench
-from benchmarks.commands.costs import Cost, Growth, Timing
+from benchmarks.commands.costs import FIXED, LINEAR, Cost, Growth, Timing
 from benchmarks.commands.processes import Failed, run
 from placescout.main import app
 
-FIXED, LINEAR = Growth.FIXED, Growth.LINEAR
 SERVING = {"run", "serve", "demo"}
 """They do not end, and are timed with the services."""
 

@@ -12,6 +12,9 @@ class Growth(StrEnum):
     LINEAR = "in step"
 
 
+FIXED, LINEAR = Growth
+
+
 class Cost(NamedTuple):
     seconds: float = 0
     """Of CPU time."""
@@ -35,7 +38,7 @@ def outgrown(small, large, noise):
     for name, before, after, start, least in zip(
         Cost._fields, small.cost, large.cost, small.start, noise, strict=True
     ):
-        if small.growth == Growth.FIXED:
+        if small.growth == FIXED:
             most = before + (LEEWAY - 1) * max(before - start, 0) + least
         else:
             most = start + LEEWAY * FACTOR * max(before - start, least)

@@ -8,14 +8,13 @@ import aiohttp
 from fastapi.routing import iter_route_contexts
 
 from benchmarks.commands.bench import KNOWN_STREET, TOKEN, Bench
-from benchmarks.commands.costs import Cost, Growth, Timing
+from benchmarks.commands.costs import FIXED, LINEAR, Cost, Growth, Timing
 from benchmarks.commands.processes import Failed, run, running
 from placescout_api.app import create_app
 from placescout_common.clock import system_clock
 from placescout_common.web.run_requests import origins_of
 from placescout_common.web.runs import Runs
 
-FIXED, LINEAR = Growth.FIXED, Growth.LINEAR
 READINGS = 3
 ADDRESS = {"street": f"{KNOWN_STREET} 1", "city": "Stuttgart"}
 POINT = {"latitude": 48.77, "longitude": 9.16}

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from benchmarks.commands.costs import Cost, Growth, Timing
+from benchmarks.commands.costs import FIXED, Cost, Timing
 from benchmarks.commands.processes import Failed, running
 from benchmarks.commands.routes import serving
 from placescout.interface.serving import Service
@@ -19,7 +19,7 @@ async def time_starts(bench):
         ) as started:
             server, _, requests = started
             cost = Cost(server.seconds, server.megabytes, requests())
-        yield Timing(f"`{command}`, until it answers", Growth.FIXED, cost)
+        yield Timing(f"`{command}`, until it answers", FIXED, cost)
 
 
 async def time_idling(bench):
@@ -36,8 +36,8 @@ async def time_idling(bench):
                 await asyncio.sleep(IDLE_SECONDS)
                 cost = Cost(process.seconds - seconds, process.megabytes, requests() - count)
             except Failed as failure:
-                return Timing(name, Growth.FIXED, failure=str(failure))
-        return Timing(name, Growth.FIXED, cost)
+                return Timing(name, FIXED, failure=str(failure))
+        return Timing(name, FIXED, cost)
 
     return await asyncio.gather(*map(idle, Service))
 

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from pydantic import Field
 from pydantic.alias_generators import to_camel
 
 from placescout_addresses.geocoding.address import Postal
@@ -22,7 +23,7 @@ _stored_name = cache(to_camel)
 class ListRow(Record):
     """Its place has the same id. What the operator did is kept apart from what the file says."""
 
-    lists: list[str] = []
+    lists: list[str] = Field(default_factory=list)
     """The names of the files that have it."""
     edition: str = ""
     """Shared by the rows of one import, which are all different places."""

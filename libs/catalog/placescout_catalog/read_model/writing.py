@@ -48,17 +48,13 @@ def write_place(db: sqlite3.Connection, place_id: str, document: Document | None
     ).fetchone() or (None, None)
     if text == known:
         return
-    week = None if place is None or place.opening_hours is None else Week.of(place.opening_hours)
-    zone, kept = _hours_kept(place, week) if place else (None, None)
-    # Whatever can refuse a place comes before its last readable version is deleted.
-    rest = _row(place) if place and text else None
-    if number is not None:
-        old = db.execute(f"SELECT {KIND} FROM places WHERE n = ?", [number]).fetchone()
-        _count_kind(db, old, -1)
-        for table, key in ROWS_OF_A_PLACE.items():
-            db.execute(f"DELETE FROM {table} WHERE {key} = ?", [number])
-    if place is None or rest is None:
+    if place is None or text is None:
+        _remove_place(db, number)
         return
+    # Whatever can refuse a place comes before its last readable version is removed.
+    week = None if place.opening_hours is None else Week.of(place.opening_hours)
+    (zone, kept), rest = _hours_kept(place, week), _row(place)
+    _remove_place(db, number)
     kind = _kind(place, week)
     _count_kind(db, kind, 1)
     row = [number, *kind, *_plans(db, zone, kept), *rest]
@@ -116,6 +112,14 @@ def write_snapshot(db: sqlite3.Connection, day: str, document: Document | None) 
                 ).items()
             ],
         )
+
+
+def _remove_place(db: sqlite3.Connection, number: int | None) -> None:
+    if number is not None:
+        kind = db.execute(f"SELECT {KIND} FROM places WHERE n = ?", [number]).fetchone()
+        _count_kind(db, kind, -1)
+        for table, key in ROWS_OF_A_PLACE.items():
+            db.execute(f"DELETE FROM {table} WHERE {key} = ?", [number])
 
 
 def _kind(place: Place, week: Week | None) -> Kind:
