@@ -81,6 +81,17 @@ async def test_what_a_killed_writer_left_is_removed_but_not_what_is_being_writte
     assert list(folder.iterdir()) == [in_work]
 
 
+async def test_a_blob_is_stored_although_another_process_sweeps_its_file(tmp_path, monkeypatch):
+    def sweep(_):
+        monkeypatch.undo()
+        next((tmp_path / "photos").iterdir()).unlink()
+
+    monkeypatch.setattr(os, "fsync", sweep)
+    async with open_embedded(tmp_path) as backend:
+        await (blobs := await backend.blobs("photos")).put("a", b"picture")
+        assert await blobs.get("a") == b"picture"
+
+
 async def test_a_clock_that_is_set_back_holds_up_no_message_and_breaks_no_lock(tmp_path, clock):
     async with open_embedded(tmp_path, clock=clock) as backend:
         queue = await backend.queue("places")

@@ -25,7 +25,10 @@ class FolderBlobs:
         path = self._path(name)
         try:
             await self._sweep_once()
-            await asyncio.to_thread(self._write, path, data)
+            try:
+                await asyncio.to_thread(self._write, path, data)
+            except FileNotFoundError:  # To a clock that has jumped, its file looked abandoned.
+                await asyncio.to_thread(self._write, path, data)
         except OSError as error:
             other = Failure(f"Cannot write {path}: {error.strerror}.")
             raise disk_trouble(f"write {path}", error) or other from error
