@@ -18,6 +18,8 @@ ONLY_IN_THE_API = ("isOpen", "closesAt", "opensAt", "distanceMetres")
 
 @dataclass
 class Outcome:
+    """These are noted along the way. `gather` adds the final state, and the truth."""
+
     plan: Plan
     kills: list = field(default_factory=list)
     """The victim, and whether it was at work."""
@@ -27,6 +29,8 @@ class Outcome:
     """Hours, whether anything was out of order, searches so far, and whether messages were left."""
     footprints: dict = field(default_factory=dict)
     rows: list = field(default_factory=list)
+    earlier_prices: dict = field(default_factory=dict)
+    """When the calm began."""
     deepest_queue: int = 0
     waiting_at_months_end: int = 0
 
@@ -35,11 +39,10 @@ class Stores:
     """Reads the embedded store's file itself, so that nothing that grows can hide behind a port."""
 
     def __init__(self, folder, name="placescout"):
-        self.folder, self._name = folder, name
+        self._address = f"{folder.as_uri()}/{name}.sqlite?mode=ro"
 
-    def query(self, sql, name=None):
-        path = self.folder / f"{name or self._name}.sqlite"
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=60)) as db:
+    def query(self, sql):
+        with closing(sqlite3.connect(self._address, uri=True, timeout=60)) as db:
             return db.execute(sql).fetchall()
 
     def documents(self, table):
@@ -57,8 +60,7 @@ class Stores:
         return dict(self.query(counts))
 
     def waiting_photos(self):
-        [(total,)] = self.query("SELECT total(body ->> '$.pipeline.photosWaiting') FROM Places")
-        return int(total)
+        return sum(place["pipeline"]["photosWaiting"] or 0 for place in self.documents("Places"))
 
 
 async def gather(run):
