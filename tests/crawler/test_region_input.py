@@ -128,3 +128,15 @@ def test_the_area_is_in_square_kilometres():
 def test_a_name_that_starts_with_a_tilde_is_a_file_like_any_other():
     with pytest.raises(BadInput, match=r"Cannot read the region file ~\$stuttgart\.json"):
         read_region("~$stuttgart.json")
+
+
+def test_an_outline_may_be_drawn_twice_but_not_over_and_over(saved):
+    ring = [[9 + n / 1000, 48] for n in range(1000)] + [[10, 48], [10, 49], [9, 49]]
+    assert read_region(saved(polygon(ring * 2))).contains(48.5, 9.5)
+    with pytest.raises(BadInput, match="retraces itself"):
+        read_region(saved(polygon(square(9, 48) * 1000)))
+
+
+def test_a_polygon_of_one_repeated_point_has_no_area(saved):
+    with pytest.raises(BadInput, match="with an area"):
+        read_region(saved(polygon([[9, 48]] * 4)))

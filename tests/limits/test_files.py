@@ -74,7 +74,7 @@ def test_a_polygon_may_cross_itself_2000_times(saved):
         return str(saved(json.dumps({"type": "Polygon", "coordinates": [there + back]})))
 
     assert read_region(braid(2000)).geometry.area == pytest.approx(0.1)
-    with pytest.raises(BadInput, match="crosses itself more than 2,000 times"):
+    with pytest.raises(BadInput, match="itself more than 2,000 times"):
         read_region(braid(2001))
 
 

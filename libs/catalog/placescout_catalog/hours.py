@@ -5,8 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from placescout_common.place import DAY_MINUTES, WEEK_MINUTES, Opening, Weekday
-from placescout_common.place import WEEKDAYS as WEEKDAYS
+from placescout_common.place import DAY_MINUTES, WEEK_MINUTES, WEEKDAYS, Opening, Weekday
 
 LATE = 23 * 60
 MINUTE = timedelta(minutes=1)

@@ -120,7 +120,7 @@ def _polygon(rings: object) -> shapely.Polygon:
     polygon = shapely.Polygon(shell, holes)
     if not polygon.is_valid and _is_tangled(polygon):
         raise ValueError(
-            f"has a polygon that crosses itself more than {MAX_CROSSINGS:,} times. "
+            f"has a polygon that crosses or retraces itself more than {MAX_CROSSINGS:,} times. "
             "Put its corners in their order along the outline"
         )
     return polygon
@@ -129,11 +129,14 @@ def _polygon(rings: object) -> shapely.Polygon:
 def _is_tangled(polygon: shapely.Polygon) -> bool:
     rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(polygon)]
     ends = np.concatenate([np.stack([ring[:-1], ring[1:]], axis=1) for ring in rings])
-    edges = np.asarray(shapely.linestrings(ends))
-    tree, crossings = shapely.STRtree(edges), 0
+    edges = np.asarray(shapely.linestrings(ends[(ends[:, 0] != ends[:, 1]).any(axis=1)]))
+    tree, crossings, contacts = shapely.STRtree(edges), 0, 0
     for start in range(0, len(edges), 20):  # A few at a time, so that a tangle is given up early.
-        crossings += tree.query(edges[start : start + 20], "crosses").shape[1]
-        if crossings > 2 * MAX_CROSSINGS:  # Each is met from both of its edges.
+        own, other = tree.query(edges[start : start + 20], "intersects")
+        contacts += len(own)
+        crossings += int(shapely.crosses(edges[start + own], edges[other]).sum())
+        # Each is met from both of its edges. An outline that is drawn twice has 6 contacts an edge.
+        if crossings > 2 * MAX_CROSSINGS or contacts > 2 * MAX_CROSSINGS + 10 * len(edges):
             return True
     return False
 
