@@ -30,6 +30,8 @@ PHOTO, SITE, CHANGE = 100, 10, 10
 # Of a list's rows, one in so many is no known shop, and has no coordinates.
 NEW, OPEN = 4, 10
 NO_SITE = {"websiteUri": None}
+OUTSKIRTS = 48.7, 9.05
+"""Where rows are put. A pin is compared with its neighbours, and the centre grows denser."""
 KNOWN_STREET = "Königstraße"
 
 
@@ -74,9 +76,10 @@ class Bench:
                 self.simulator.put(replace(new, photos=0, overrides=NO_SITE))
 
     async def copy_photos(self):
-        """Gives every shop three labelled photos, which the model would take an hour for."""
+        """Gives every shop three food photos, which the model would take an hour for."""
         places = self.directory.places
         done = [p async for place in places.scan() for p in place.photos_in(PhotoState.DONE)]
+        done = [photo.model_copy(update={"category": "food"}) for photo in done]
         dice = random.Random(0)
 
         def add(place):
@@ -131,7 +134,7 @@ async def open_bench(size, folder, services):
     async with AsyncExitStack() as stack:
         enter, shops = stack.enter_async_context, _shops(size)
         simulator = await enter(Simulator(shops))
-        house = House(KNOWN_STREET, "1", "70173", "Stuttgart", 48.78, 9.18)
+        house = House(KNOWN_STREET, "1", "70173", "Stuttgart", *OUTSKIRTS)
         env = {
             name: os.environ[name] for name in os.environ.keys() & {"HOME", "PLACESCOUT_MODEL_DIR"}
         }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import typer
 
-from benchmarks.commands.bench import KNOWN_STREET, Bench
+from benchmarks.commands.bench import KNOWN_STREET, OUTSKIRTS, Bench
 from benchmarks.commands.costs import FIXED, LINEAR, Cost, Growth, Timing
 from benchmarks.commands.processes import Failed, run
 from placescout.main import app
@@ -35,7 +35,6 @@ STEPS = [
     Step("crawl --survey --refresh", LINEAR, "a tenth has changed", Bench.change_the_city),
     Step("classify", LINEAR, "a photo for each 100 shops"),
     Step("websites", LINEAR, "a site for each 20 shops"),
-    Step("websites", FIXED, "idle"),
     Step("classify", FIXED, "idle", Bench.copy_photos),
     Step("websites --why {place_id}", FIXED),
     Step("menu menu.txt", LINEAR, "a dish for each 10 shops"),
@@ -49,15 +48,15 @@ STEPS = [
     Step("geocode cleanup-fail-cache", FIXED),
     Step("geocode force-retry {row_id}", FIXED, before=Bench.choose_open_row),
     Step(f"geocode correct {{row_id}} --street '{KNOWN_STREET} 1' --city Stuttgart", FIXED),
-    Step("geocode pin {row_id} --latitude 48.78 --longitude 9.17", FIXED),
+    Step(f"geocode pin {{row_id}} --latitude {OUTSKIRTS[0]} --longitude {OUTSKIRTS[1]}", FIXED),
     Step("coverage", LINEAR, "with OpenStreetMap"),
     Step("coverage missed.csv", LINEAR),
-    Step("crawl", LINEAR, "its snapshot counts the imported rows"),
-    Step("crawl", FIXED, "idle"),
     Step("export --q nothing", LINEAR, "builds the read model"),
     Step("analyze --dry-run", LINEAR),
     Step("analyze", LINEAR),
-    Step("analyze", FIXED, "idle"),
+    Step("crawl", LINEAR, "takes note of those changes"),
+    Step("websites", LINEAR, "takes note of those changes"),
+    *(Step(command, FIXED, "idle") for command in ("crawl", "websites", "analyze")),
     Step("status", FIXED),
     Step("dead-letters", FIXED),
     Step("export --near 48.7,9.1 --radius 10", FIXED),

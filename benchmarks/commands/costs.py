@@ -41,7 +41,7 @@ def outgrown(small, large, noise):
         if small.growth == FIXED:
             most = before + (LEEWAY - 1) * max(before - start, 0) + least
         else:
-            most = start + LEEWAY * FACTOR * max(before - start, least)
+            most = start + LEEWAY * FACTOR * (max(before - start, 0) + least)
         if after > most:
             names.append(name)
     return names

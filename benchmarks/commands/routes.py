@@ -7,7 +7,7 @@ from typing import NamedTuple
 import aiohttp
 from fastapi.routing import iter_route_contexts
 
-from benchmarks.commands.bench import KNOWN_STREET, TOKEN, Bench
+from benchmarks.commands.bench import KNOWN_STREET, OUTSKIRTS, TOKEN, Bench
 from benchmarks.commands.costs import FIXED, LINEAR, Cost, Growth, Timing
 from benchmarks.commands.processes import Failed, run, running
 from placescout_api.app import create_app
@@ -17,7 +17,7 @@ from placescout_common.web.runs import Runs
 
 READINGS = 3
 ADDRESS = {"street": f"{KNOWN_STREET} 1", "city": "Stuttgart"}
-POINT = {"latitude": 48.77, "longitude": 9.16}
+POINT = {"latitude": OUTSKIRTS[0], "longitude": OUTSKIRTS[1]}
 DRAFT = {"template": "Describe {{{{shop_name}}}}."}
 RUN = {"origin_url": "https://example.com/", "content": "Döner 7 €", "review": "required"}
 
