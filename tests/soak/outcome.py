@@ -111,6 +111,8 @@ def _add_truth(outcome, city, outside):
 def _add_stores(outcome, data):
     google, osm = Stores(data / "google"), Stores(data / "osm")
     outcome.events, outcome.osm_events = google.documents("Events"), osm.documents("Events")
+    # An export withholds a text while it waits to be rewritten for a change in other shops.
+    outcome.analyses = {place["id"]: place["ai_analysis"] for place in google.documents("Places")}
     outcome.messages = google.query("SELECT queue, dead_reason FROM messages")
     entries = Stores(data / "ledger", "ledger").documents("Ledger")
     outcome.ledger = {entry["id"]: entry["calls"] for entry in entries}

@@ -53,6 +53,8 @@ class Plan:
     daily_changes: int = 12
     step: timedelta = HOUR
     troubles: tuple = ONE_OF_EACH + FURTHER
+    last_trouble: Trouble | None = None
+    """In a crowded plan it waits until the others are over, so that none hides its effect."""
     refresh_days: int = 7
     """Of shops and of their sites. 7 is the default of both."""
 
@@ -141,5 +143,12 @@ class Plan:
 
 
 SHORT = Plan(
-    days=3, kills=10, shops=24, daily_changes=3, step=6 * HOUR, troubles=ONE_OF_EACH, refresh_days=2
+    days=3,
+    kills=10,
+    shops=24,
+    daily_changes=3,
+    step=6 * HOUR,
+    troubles=ONE_OF_EACH,
+    last_trouble=Trouble(CLOCK, 50),
+    refresh_days=2,
 )

@@ -164,9 +164,9 @@ def prices(o):
 def analyses(o):
     shops = {key: place for key, place in o.google.items() if place["status"] == "open"}
     faults = [
-        f"{key} has {(place['ai_analysis'] and 'an old one') or 'none'}"
+        f"{key} has {(o.analyses[key] and 'an old one') or 'none'}"
         for key, place in shops.items()
-        if place["name"] not in (place["ai_analysis"] or {}).get("summary", "")
+        if place["name"] not in (o.analyses[key] or {}).get("summary", "")
     ]
     return f"{len(shops)} shops, {o.other_bills['llm']} calls", faults
 

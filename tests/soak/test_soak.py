@@ -50,7 +50,7 @@ BREACHES = [
     (promises.budget, lambda o: o.bills[a_paid_month(o)].update(photo=100)),
     (promises.budget, lambda o: setattr(o, "waiting_at_months_end", 0)),
     (promises.prices, lambda o: an_open_shop(o).update(referencePrice={"amount": 1})),
-    (promises.analyses, lambda o: an_open_shop(o).update(ai_analysis=None)),
+    (promises.analyses, lambda o: o.analyses.update({an_open_shop(o)["id"]: None})),
     (promises.analyses, lambda o: an_open_shop(o).update(name="Another")),
     (promises.api, lambda o: an_open_shop(o).update(rating=0)),
     (promises.api, lambda o: o.api_events.pop()),

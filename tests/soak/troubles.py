@@ -63,6 +63,8 @@ class Troubles:
         episode.undo.close()
 
     def _can_begin(self, trouble, now):
+        if trouble == self._run.plan.last_trouble and (self.episodes or len(self._due) > 1):
+            return False
         if trouble.what == CLOCK:
             months = set(map(month_of, (now, now + trouble.how * HOUR, now + DAY)))
             return len(months) == 1 and not self.is_on(CLOCK)
