@@ -16,9 +16,9 @@ from placescout_common.directory import Directory
 from placescout_common.google.client import GoogleAccess, open_google
 from placescout_common.ledger import Ledger
 from placescout_common.storage.embedded import open_embedded
-from placescout_crawler.crawler import Crawler
 from placescout_crawler.definition import Wish
 from placescout_crawler.freshness import Pace
+from placescout_crawler.google.crawler import Crawler
 from placescout_crawler.records import Records
 from placescout_crawler.region import Region
 from placescout_simulator import Behaviour, Simulator

@@ -23,8 +23,8 @@ from placescout_common.outbox import owe_photos_again, send_owed
 from placescout_common.place import Place
 from placescout_common.storage.ports import Blobs, DeadLetter, NotPermitted, Queue, Write
 from placescout_common.storage.table import Model, Record, Table, batches, where
+from placescout_crawler.backlog import QUEUED_AT
 from placescout_crawler.definition import FORMAT_VERSION, Definition
-from placescout_crawler.photo_release import QUEUED_AT
 from placescout_crawler.progress import Progress
 from placescout_crawler.records import Records
 

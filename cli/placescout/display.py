@@ -8,15 +8,12 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from placescout_common.printable import printable
+
 
 def print_rows(rows: Iterable[tuple[str, object]]) -> None:
     for label, value in rows:
-        print(f"{label:<13}{plain(str(value))}")
-
-
-def plain(text: str) -> str:
-    """Outside text cannot steer the terminal."""
-    return "".join(char if char.isprintable() else " " for char in text)
+        print(f"{label:<13}{printable(str(value))}")
 
 
 def dollars(amount: float) -> str:

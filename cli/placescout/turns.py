@@ -9,7 +9,7 @@ import structlog
 
 from placescout_common.storage.ports import Backend, LeaseHeld
 from placescout_common.waiting import sleep_unless
-from placescout_crawler.crawler import LEASE
+from placescout_crawler.records import LEASE
 
 POLL_SECONDS = 0.5
 

@@ -3,7 +3,7 @@
 import json
 
 from fuzz.promises import assert_storable
-from placescout_crawler.mapping import READERS, read_place
+from placescout_crawler.google.mapping import READERS, read_place
 
 SEEDS = [
     """{"id": "ChIJa", "location": {"latitude": 48.7, "longitude": 9.1}, "types": ["restaurant"],

@@ -17,7 +17,11 @@ import sys
 from contextlib import contextmanager
 from importlib import import_module
 
-SLOW_IMPORTS = ("placescout.main", "placescout.serving", "placescout_common.storage.azure.backend")
+SLOW_IMPORTS = (
+    "placescout.main",
+    "placescout.wiring.serving",
+    "placescout_common.storage.azure.backend",
+)
 
 
 class Fork:

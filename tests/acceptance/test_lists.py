@@ -1,8 +1,8 @@
 import csv
 
-from placescout.listing import open_lists, tend_lists
 from placescout.settings import Settings
 from placescout.wiring import wire
+from placescout.wiring.listing import open_lists, tend_lists
 from placescout_simulator import generate_city
 from placescout_simulator.geocoders import Geocoders, House
 from placescout_simulator.overpass import OverpassSimulator

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from placescout.analyzing import open_service
 from placescout.wiring import Wiring
+from placescout.wiring.analyzing import open_service
 from placescout_analyzer.service import Service
 from placescout_common.analysis import analysis_of
 from placescout_common.gallery import arrange

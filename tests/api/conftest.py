@@ -7,9 +7,9 @@ from itertools import count
 import aiohttp
 import pytest
 
-from placescout.serving import address_of, open_context, open_port
 from placescout.settings import Settings
 from placescout.wiring import Wiring, wire
+from placescout.wiring.serving import address_of, open_context, open_port
 from placescout_api.context import Context
 from placescout_api.service import answering
 from placescout_catalog.statistics.snapshots import Circumstances, keep_snapshot

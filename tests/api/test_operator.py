@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from placescout.serving import open_port
+from placescout.wiring.serving import open_port
 from placescout_api.service import serve
 from placescout_common.errors import Failure
 from placescout_common.health import Health

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from placescout.analyzing import open_service
+from placescout.wiring.analyzing import open_service
 from placescout_catalog.placeholders import PLACEHOLDERS
 from placescout_common.health import Health
 from placescout_simulator.chat import ChatSimulator

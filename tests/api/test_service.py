@@ -2,7 +2,7 @@ import asyncio
 
 import aiohttp
 
-from placescout.serving import address_of, open_port
+from placescout.wiring.serving import address_of, open_port
 from placescout_api import service
 from placescout_common.health import Health
 

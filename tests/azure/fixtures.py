@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import pytest
 from azure.storage.blob.aio import BlobLeaseClient
 
-from placescout.azure_access import azure_access
 from placescout.settings import Settings
+from placescout.wiring.azure_access import azure_access
 from placescout_common.storage.azure.backend import open_azure
 from tests.azure import emulators, processes
 from tests.azure.gate import Gate

@@ -2,8 +2,8 @@
 
 import pytest
 
-from placescout.azure_access import azure_access, ledger_database
 from placescout.settings import Settings, load_settings
+from placescout.wiring.azure_access import azure_access, ledger_database
 from placescout_common.errors import BadInput
 from placescout_common.storage.azure.access import Endpoint
 from tests.azure.fixtures import WRONG_KEY as KEY

@@ -2,9 +2,8 @@
 
 import asyncio
 
-from placescout import classifying
 from placescout.settings import Settings
-from placescout.wiring import wire
+from placescout.wiring import classifying, wire
 from placescout_common.health import Health
 from placescout_crawler.definition import Wish
 from tests.polling import until

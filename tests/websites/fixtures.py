@@ -5,9 +5,8 @@ from contextlib import AsyncExitStack
 import aiohttp
 import pytest
 
-from placescout import sites
 from placescout.settings import Settings
-from placescout.wiring import wire
+from placescout.wiring import sites, wire
 from tests.websites.hosts import Host, Town
 
 OWN_HOSTS = {"PLACESCOUT_ALLOW_HOSTS": "127.0.0.1", "PLACESCOUT_WEBSITES_DELAY_SECONDS": 0}

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from placescout.sites import one_pass
 from placescout.wiring import Wiring
+from placescout.wiring.sites import one_pass
 from placescout_common.merge import Facts, merge
 from placescout_common.outbox import send_owed
 from placescout_simulator.server import Server

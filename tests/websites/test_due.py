@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from placescout.purging import purge
-from placescout.sites import serve_websites
+from placescout.wiring.sites import serve_websites
 from placescout_common.directory import PLACES
 from placescout_common.health import Health
 from placescout_common.sources import LIST, OSM

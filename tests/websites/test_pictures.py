@@ -1,6 +1,6 @@
 import asyncio
 
-from placescout.classifying import open_classifier
+from placescout.wiring.classifying import open_classifier
 from placescout_common.gallery import correct_photo
 from placescout_common.health import Health
 from placescout_common.merge import Facts, merge

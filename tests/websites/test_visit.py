@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from aiohttp import web
 
-from placescout.sites import read_site
+from placescout.wiring.sites import read_site
 from placescout_common.errors import BadInput
 from placescout_common.storage.ports import Delivery
 from placescout_common.worker import Later

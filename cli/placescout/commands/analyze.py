@@ -4,11 +4,11 @@ import asyncio
 import json
 from typing import NamedTuple
 
-from placescout.analyzing import NO_ENDPOINT, author_of, is_set_up, open_service
 from placescout.display import counted, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
+from placescout.wiring.analyzing import NO_ENDPOINT, author_of, is_set_up, open_service
 from placescout_analyzer.analyzer import GIVEN_UP, WRITTEN
 from placescout_analyzer.foreign import give_up
 from placescout_analyzer.needs import Need, calls_for

@@ -10,18 +10,18 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from placescout.classifying import (
+from placescout.display import counted, print_rows, progress_bar
+from placescout.process import run_command
+from placescout.replacing import replacing
+from placescout.settings import Settings
+from placescout.wiring import Wiring, wire
+from placescout.wiring.classifying import (
     check_classifier,
     load_labeller,
     open_classifier,
     open_seller,
 )
-from placescout.display import counted, plain, print_rows, progress_bar
-from placescout.process import run_command
-from placescout.replacing import replacing
-from placescout.settings import Settings
-from placescout.web import has_simulated_shops
-from placescout.wiring import Wiring, wire
+from placescout.wiring.web import has_simulated_shops
 from placescout_classifier.files import SUFFIXES, label_files, picture_paths, read_picture
 from placescout_classifier.labelling import Label
 from placescout_classifier.relabelling import Relabelling
@@ -31,6 +31,7 @@ from placescout_common.directory import Directory
 from placescout_common.errors import BadInput, Failure, Paused
 from placescout_common.google.client import GoogleClient
 from placescout_common.health import Health
+from placescout_common.printable import printable
 from placescout_crawler.records import Records
 
 NOTHING_QUEUED = "nothing was queued"
@@ -138,7 +139,7 @@ def _print_outcomes(outcomes: Counter[str], nothing: str, as_json: bool) -> None
 def classify_files(settings: Settings, paths: Sequence[str], report: Path | None) -> None:
     _check_report(report)
     if next(picture_paths(paths), None) is None:
-        raise BadInput(plain(f"There is no picture in {', '.join(paths)}."))
+        raise BadInput(printable(f"There is no picture in {', '.join(paths)}."))
     sheet, outcomes = Sheet(), Counter[str]()
 
     def note(path: str, outcome: Label | Exception) -> None:

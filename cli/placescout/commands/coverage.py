@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from placescout import crawling
 from placescout.commands.geocode import raise_if_lasting, watched
 from placescout.commands.import_list import read_file
 from placescout.display import counted, print_rows
-from placescout.listing import open_lists
 from placescout.process import run_command
 from placescout.settings import Settings
-from placescout.wiring import wire
+from placescout.wiring import crawling, wire
+from placescout.wiring.listing import open_lists
 from placescout_addresses.coverage.report import Entry, Report
 from placescout_addresses.keeping.importing import Imported
 from placescout_addresses.lists import OSM_ROWS

@@ -4,16 +4,16 @@ import asyncio
 import json
 from typing import Any
 
-from placescout.chores import after_crawl
-from placescout.crawling import open_crawler, wish_of
+from placescout.commands.status import osm_rows
 from placescout.display import counted, dollars, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.turns import in_turn
 from placescout.wiring import wire
-from placescout_common.sources import CREDITS, OSM
-from placescout_crawler.crawler import Crawler
+from placescout.wiring.chores import after_crawl
+from placescout.wiring.crawling import open_crawler, wish_of
 from placescout_crawler.definition import Definition
+from placescout_crawler.google.crawler import Crawler
 from placescout_crawler.osm.crawler import OsmCrawler
 from placescout_crawler.report import Report
 from placescout_crawler.status import DirectoryStatus, directory_status
@@ -66,19 +66,6 @@ def print_summary(report: Report, status: DirectoryStatus) -> None:
     if status.osm and status.osm.file and report.outside:
         print_rows([("Left out", f"{report.outside:,} outside the region")])
     print_rows(("Note", note) for note in status.notes + report.notes)
-
-
-def osm_rows(status: DirectoryStatus) -> list[tuple[str, str]]:
-    assert status.osm is not None
-    osm, read = status.osm, status.oldest_survey
-    again = "again when the file changes" if osm.file else "once a day, or with `crawl --survey`"
-    data_of = f"; its data is of {osm.data_of:%Y-%m-%d}" if osm.data_of else ""
-    return [
-        ("Tags", " or ".join(f"the preset {tag}" if "=" not in tag else tag for tag in osm.tags)),
-        ("Read from", f"{osm.file or 'Overpass'}; {again}"),
-        ("Last read", f"{read:%Y-%m-%d %H:%M} UTC{data_of}" if read else "not yet"),
-        ("Credit", f"{CREDITS[OSM].text} ({CREDITS[OSM].url})"),
-    ]
 
 
 def _google_rows(report: Report, status: DirectoryStatus) -> list[tuple[str, str]]:

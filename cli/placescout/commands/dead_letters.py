@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import Callable, Sequence
 
-from placescout.display import plain
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
@@ -12,6 +11,7 @@ from placescout_analyzer import dead_letters as shop_letters
 from placescout_classifier import dead_letters as photo_letters
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
+from placescout_common.printable import printable
 from placescout_common.storage.ports import DeadLetter
 from placescout_websites.service import subject
 
@@ -51,7 +51,7 @@ def dead_letters(settings: Settings, ids: Sequence[str], *, requeue: bool, as_js
         else:
             for queue, letter in letters:
                 about = SUBJECTS[queue](letter)
-                print(plain(f"{letter.id}  {about}: {letter.reason}"))
+                print(printable(f"{letter.id}  {about}: {letter.reason}"))
             if not letters:
                 print("There are no dead letters.")
 

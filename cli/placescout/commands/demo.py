@@ -7,21 +7,21 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from placescout.analyzing import open_service, serve_analyzer
-from placescout.classifying import require_extra
 from placescout.commands import classify
 from placescout.commands.demo_city import crawl_the_past
-from placescout.commands.run import keep_crawling
 from placescout.process import run_command, together
-from placescout.serving import address_of, open_context, open_port
 from placescout.settings import Settings, load_settings
-from placescout.sites import serve_websites
 from placescout.wiring import Wiring, wire
+from placescout.wiring.analyzing import open_service, serve_analyzer
+from placescout.wiring.classifying import require_extra
+from placescout.wiring.serving import address_of, open_context, open_port
+from placescout.wiring.sites import serve_websites
+from placescout.wiring.ticking import keep_crawling
 from placescout_api import service as api
 from placescout_api.guard import SIGN_IN
 from placescout_common.errors import Failure
 from placescout_common.health import Health
-from placescout_crawler.crawler import Crawler
+from placescout_crawler.google.crawler import Crawler
 
 # Of the user's settings only these apply, so the demo cannot reach real data or a real key.
 USERS_OWN = ("model_dir", "log_format", "host", "port", "tile_url", "tile_credit")

@@ -6,18 +6,18 @@ from datetime import datetime, timedelta
 
 from pydantic import HttpUrl
 
-from placescout.chores import take_snapshot
 from placescout.commands.crawl import print_summary, status_of, tick_in_turn
-from placescout.crawling import open_crawler
-from placescout.listing import open_lists
 from placescout.settings.crawl import STUTTGART
-from placescout.sites import one_pass, open_websites
 from placescout.wiring import SIMULATED_SHOPS, SIMULATOR_KEY, UNTHROTTLED, Wiring
+from placescout.wiring.chores import take_snapshot
+from placescout.wiring.crawling import open_crawler
+from placescout.wiring.listing import open_lists
+from placescout.wiring.sites import one_pass, open_websites
 from placescout_common.box import Box
 from placescout_common.clock import system_clock
 from placescout_common.sources import SIMULATOR
-from placescout_crawler.crawler import Crawler
 from placescout_crawler.definition import Wish
+from placescout_crawler.google.crawler import Crawler
 from placescout_crawler.region import Region
 from placescout_simulator import Behaviour, Simulator, generate_city
 from placescout_simulator.geocoders import Geocoders, House

@@ -4,11 +4,11 @@ import asyncio
 from datetime import datetime, timedelta
 
 from placescout.commands.crawl import status_of, tick_in_turn
-from placescout.crawling import open_crawler, wish_of
 from placescout.display import dollars, print_rows, refresh_interval
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
+from placescout.wiring.crawling import open_crawler, wish_of
 from placescout_common.errors import Paused
 from placescout_crawler import estimate as calculation
 from placescout_crawler.definition import Definition

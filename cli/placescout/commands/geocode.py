@@ -9,17 +9,18 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from placescout.display import plain, print_rows, progress_bar
-from placescout.listing import open_lists
+from placescout.display import print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
+from placescout.wiring.listing import open_lists
 from placescout_addresses.geocoding.locator import Pass
 from placescout_addresses.lists import Lists
 from placescout_addresses.open_addresses import AddressCorrection, AddressState, Pin
 from placescout_common.clock import stamp
 from placescout_common.errors import BadInput
 from placescout_common.ledger import BudgetSpent
+from placescout_common.printable import printable
 from placescout_common.storage.table import BATCH
 
 M = TypeVar("M", bound=BaseModel)
@@ -192,5 +193,5 @@ def _print_state(state: AddressState, as_json: bool) -> None:
     outcome = state.reason or f"It is at {state.latitude}, {state.longitude}."
     if state.next_try_at:
         outcome += f" Next try from {stamp(state.next_try_at)[:16]} UTC."
-    print(plain(f"{state.id}  {', '.join(filter(None, (state.name, state.address)))}"))
-    print(plain(f"    {outcome}"))
+    print(printable(f"{state.id}  {', '.join(filter(None, (state.name, state.address)))}"))
+    print(printable(f"    {outcome}"))

@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from placescout.commands.geocode import raise_if_lasting, watched
-from placescout.display import counted, plain, print_rows
-from placescout.listing import ground_of, open_lists
+from placescout.display import counted, print_rows
 from placescout.process import run_command, unless_stopped
 from placescout.settings import Settings
 from placescout.wiring import Wiring, wire
+from placescout.wiring.listing import ground_of, open_lists
 from placescout_addresses.keeping.importing import Imported
 from placescout_addresses.keeping.rows import address_of, point_of
 from placescout_addresses.reading import MAX_BYTES, Reading, read_list
 from placescout_common.errors import BadInput
+from placescout_common.printable import printable
 
 SHOWN_FIELDS = ("name", "street", "postcode", "city", "latitude", "longitude")
 
@@ -76,9 +77,9 @@ async def read_file(
 
     if reading := await unless_stopped(stop, read):
         for finding in reading.findings:
-            print(plain(finding), file=sys.stderr if as_json else sys.stdout)
+            print(printable(finding), file=sys.stderr if as_json else sys.stdout)
         for line, reason in reading.bad_rows:
-            print(plain(f"Line {line} is left out: {reason}"), file=sys.stderr)
+            print(printable(f"Line {line} is left out: {reason}"), file=sys.stderr)
     return reading
 
 
@@ -120,5 +121,5 @@ def _show_rows(reading: Reading, as_json: bool) -> None:
         else:
             point = point_of(row)
             parts = row.name, str(address_of(row)), point and f"{point[0]}, {point[1]}"
-            print(plain(f"{row.line:>6}  {' | '.join(filter(None, parts))}"))
+            print(printable(f"{row.line:>6}  {' | '.join(filter(None, parts))}"))
     print(f"Read {len(reading.rows):,} rows. Nothing is stored.", file=sys.stderr)

@@ -8,11 +8,12 @@ from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 
-from placescout.display import plain, print_rows
+from placescout.display import print_rows
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout_common.errors import BadInput
 from placescout_common.place import NoPrice
+from placescout_common.printable import printable
 from placescout_websites.reading import Item, Reader, Unreadable, open_reader, reference_item
 from placescout_websites.reading.documents import MOST_BYTES
 
@@ -40,7 +41,7 @@ def menu(settings: Settings, source: str, *, as_json: bool) -> None:
     async def command(_: asyncio.Event) -> None:
         found = Found()
         if "://" in source:
-            from placescout.sites import read_site
+            from placescout.wiring.sites import read_site
 
             for url, parsed in await read_site(settings, source):
                 found.add(url, parsed.items)
@@ -69,7 +70,7 @@ async def _read_files(path: Path, found: Found) -> None:
                     cause += ' In a clone: pip install ".[ocr]"'
                 if isinstance(error, FileNotFoundError):
                     cause += " A site's address starts with https://."
-                message = plain(f"Cannot read {file}. {cause}")
+                message = printable(f"Cannot read {file}. {cause}")
                 if not is_folder:
                     raise BadInput(message) from None
                 print(message, file=sys.stderr)
@@ -80,7 +81,7 @@ def _documents(path: Path) -> tuple[bool, list[Path]]:
         return False, [path]
     paths = sorted(p for p in path.rglob("*") if p.suffix.lower() in SUFFIXES and p.is_file())
     if not paths:
-        raise BadInput(plain(f"There is no page, text, PDF or picture in {path}."))
+        raise BadInput(printable(f"There is no page, text, PDF or picture in {path}."))
     return True, paths
 
 
@@ -92,7 +93,7 @@ async def _items(reader: Reader, path: Path) -> list[Item]:
     parsed = await reader.read(data, media_type, "")
     if parsed.scanned_pages:
         note = f"{path}: {parsed.scanned_pages} scanned pages need the extra `ocr`."
-        print(plain(note), file=sys.stderr)
+        print(printable(note), file=sys.stderr)
     return parsed.items
 
 
@@ -114,10 +115,12 @@ def _print_table(sources: dict[Item, str], reference: Item | NoPrice, dish: str)
     size_width = max((len(item.size or "") for item in sources), default=0)
     for section, items in groupby(sources, key=lambda item: item.section):
         if section:
-            print(plain(section))
+            print(printable(section))
         for item in items:
             size = f"{item.size or '':<{size_width}}"
-            print(plain(f"  {item.name:<{name_width}}  {size} {item.price:7.2f} {item.currency}"))
+            print(
+                printable(f"  {item.name:<{name_width}}  {size} {item.price:7.2f} {item.currency}")
+            )
         print()
     if isinstance(reference, Item):
         name = " ".join(filter(None, (reference.name, reference.size)))

@@ -2,11 +2,11 @@
 
 import asyncio
 
-from placescout.classifying import EXTRA_MODULES, load_labeller, model_folder
 from placescout.extras import require_extra
 from placescout.process import run_command, unless_stopped
 from placescout.settings import Settings
 from placescout.wiring import wire
+from placescout.wiring.classifying import EXTRA_MODULES, load_labeller, model_folder
 from placescout_common.embedding import encoder
 
 

@@ -2,27 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Coroutine
-from datetime import timedelta
 from functools import partial
 
 import structlog
 
-from placescout import analyzing, classifying
-from placescout.chores import Chores, take_snapshot
-from placescout.crawling import names_a_crawl, open_crawler, wish_of
 from placescout.monitoring import serve_monitoring
 from placescout.process import run_command, together
 from placescout.settings import Settings
-from placescout.sites import serve_websites
-from placescout.wiring import Wiring, wire
+from placescout.wiring import Wiring, analyzing, classifying, wire
+from placescout.wiring.chores import take_snapshot
+from placescout.wiring.crawling import wish_of
+from placescout.wiring.sites import serve_websites
+from placescout.wiring.ticking import serve_crawler
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput, Failure
 from placescout_common.health import Health
-from placescout_common.waiting import sleep_unless
-from placescout_crawler import service as crawler_service
-from placescout_crawler.crawler import Crawler
-from placescout_crawler.definition import Wish
-from placescout_crawler.osm.crawler import OsmCrawler
 
 Service = Callable[[Wiring, Health, asyncio.Event], Coroutine[None, None, None]]
 
@@ -33,7 +27,7 @@ def run(settings: Settings, named: Collection[str]) -> None:
     """Bad settings are refused before any service starts."""
     services: list[Service] = []
     if not named or "crawler" in named:
-        services.append(partial(_serve_crawler, wish_of(settings)))
+        services.append(partial(serve_crawler, wish_of(settings)))
     if (not named or "classifier" in named) and _has_classifier(settings, is_named=bool(named)):
         classifying.check_classifier(settings)
         services.append(classifying.serve_classifier)
@@ -52,13 +46,6 @@ def serve(settings: Settings) -> None:
     _run(settings, [_serve_api, _count_today], needs_directory=True)
 
 
-async def keep_crawling(
-    wiring: Wiring, crawler: Crawler | OsmCrawler, health: Health, stop: asyncio.Event
-) -> None:
-    interval = timedelta(minutes=wiring.settings.tick_minutes)
-    await crawler_service.serve(crawler, interval, health, stop, Chores(wiring))
-
-
 def _run(settings: Settings, services: list[Service], *, needs_directory: bool) -> None:
     async def command(stop: asyncio.Event) -> None:
         health = Health()
@@ -72,26 +59,9 @@ def _run(settings: Settings, services: list[Service], *, needs_directory: bool) 
     run_command(settings, command, is_service=True)
 
 
-async def _serve_crawler(wish: Wish, wiring: Wiring, health: Health, stop: asyncio.Event) -> None:
-    """Döner shops in Stuttgart are the default, but not for someone's imported list."""
-    chores = Chores(wiring)
-    while not names_a_crawl(wiring.settings) and await wiring.holds_lists_alone():
-        try:
-            await chores(stop.is_set)
-            health.report(crawler_service.SERVICE, None)
-        except Failure as failure:
-            log.error("chores.failed", cause=str(failure))
-            health.report(crawler_service.SERVICE, str(failure))
-        await sleep_unless(stop, wiring.settings.tick_minutes * 60)
-        if stop.is_set():
-            return
-    crawler, _ = await open_crawler(wiring, wish, attended=False)
-    await keep_crawling(wiring, crawler, health, stop)
-
-
 async def _serve_api(wiring: Wiring, health: Health, stop: asyncio.Event) -> None:
     # Imported here, so that the other services' containers do not carry it in memory.
-    from placescout.serving import address_of, open_context, open_port
+    from placescout.wiring.serving import address_of, open_context, open_port
     from placescout_api import service
 
     listener = open_port(wiring)

@@ -4,14 +4,13 @@ import asyncio
 import json
 from datetime import datetime, timedelta
 
-from placescout.commands.crawl import osm_rows
-from placescout.crawling import pace_of, read_status
 from placescout.display import counted, dollars, print_rows, refresh_interval
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import location, wire
+from placescout.wiring.crawling import pace_of, read_status
 from placescout_common.clock import system_clock
-from placescout_common.sources import LIST
+from placescout_common.sources import CREDITS, LIST, OSM
 from placescout_crawler.month import MonthStatus, month_status
 from placescout_crawler.sighting import Standing
 from placescout_crawler.status import DirectoryStatus, Photos
@@ -106,3 +105,16 @@ def _age(moment: datetime | None, now: datetime) -> str:
     if minutes < 120:
         return "just now" if minutes < 2 else f"{minutes:.0f} minutes ago"
     return f"{minutes / 60:.0f} hours ago" if minutes < 2880 else f"{minutes / 1440:.0f} days ago"
+
+
+def osm_rows(status: DirectoryStatus) -> list[tuple[str, str]]:
+    assert status.osm is not None
+    osm, read = status.osm, status.oldest_survey
+    again = "again when the file changes" if osm.file else "once a day, or with `crawl --survey`"
+    data_of = f"; its data is of {osm.data_of:%Y-%m-%d}" if osm.data_of else ""
+    return [
+        ("Tags", " or ".join(f"the preset {tag}" if "=" not in tag else tag for tag in osm.tags)),
+        ("Read from", f"{osm.file or 'Overpass'}; {again}"),
+        ("Last read", f"{read:%Y-%m-%d %H:%M} UTC{data_of}" if read else "not yet"),
+        ("Credit", f"{CREDITS[OSM].text} ({CREDITS[OSM].url})"),
+    ]

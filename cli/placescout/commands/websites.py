@@ -3,16 +3,17 @@
 import asyncio
 import json
 
-from placescout.chores import take_snapshot
-from placescout.display import counted, plain, print_rows, progress_bar
+from placescout.display import counted, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
-from placescout.sites import one_pass, open_stores, open_websites
 from placescout.wiring import wire
+from placescout.wiring.chores import take_snapshot
+from placescout.wiring.sites import one_pass, open_stores, open_websites
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput, Paused
 from placescout_common.folding import fold
 from placescout_common.place import Place
+from placescout_common.printable import printable
 from placescout_common.web.decisions import Delta
 from placescout_common.web.problems import Problem
 from placescout_websites.records import Site
@@ -110,7 +111,7 @@ def _print_story(place: Place, site: Site) -> None:
     )
     for one in site.decisions:
         outcome = ", ".join(filter(None, (one.action, one.problem, f"{one.items} dishes")))
-        print(f"\n{plain(one.source_url)}\n  {outcome}. {plain(one.reason)}")
+        print(f"\n{printable(one.source_url)}\n  {outcome}. {printable(one.reason)}")
     for photo_id, known in site.photos.items():
         print(f"\nphoto {photo_id}\n  {known.problem or f'{len(known.items)} dishes'}")
 
@@ -130,5 +131,5 @@ async def _find(directory: Directory, shop: str) -> Place:
         return place
     if not named:
         raise BadInput(f"No shop has the id or the name {shop!r}. `placescout export` lists them.")
-    choices = "".join(f"\n  {plain(f'{key}  {name}')}" for key, name in named[:MOST_NAMESAKES])
+    choices = "".join(f"\n  {printable(f'{key}  {name}')}" for key, name in named[:MOST_NAMESAKES])
     raise BadInput(f"{len(named):,} shops have such a name. Give one's id:{choices}")

@@ -7,10 +7,10 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import from_json
 
-from placescout_catalog.placeholders.templates import printable
 from placescout_common.analysis import WriteUp
 from placescout_common.errors import BadInput, Outage, Paused
 from placescout_common.exchange import Answer
+from placescout_common.printable import one_line
 
 MAX_TEXT, MAX_HIGHLIGHT, MAX_HIGHLIGHTS = 800, 200, 6
 SHORTEST_KEY = 8
@@ -68,11 +68,7 @@ class Completion(BaseModel):
     usage: Tokens | None = None
 
 
-def _one_line(text: str) -> str:
-    return " ".join(printable(text).split())
-
-
-_Line = Annotated[str, AfterValidator(_one_line)]
+_Line = Annotated[str, AfterValidator(one_line)]
 
 
 class _Written(BaseModel):
@@ -147,7 +143,7 @@ def _message_in(text: str) -> str:
 
 
 def _said(text: str, key: str | None) -> str:
-    return _one_line(_masked(text, key)[:300])
+    return one_line(_masked(text, key)[:300])
 
 
 def _masked(text: str, key: str | None) -> str:

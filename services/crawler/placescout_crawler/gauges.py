@@ -6,11 +6,11 @@ from prometheus_client import Gauge
 
 from placescout_common.google.prices import SKUS
 from placescout_common.storage.table import where
-from placescout_crawler.crawler import Crawler
+from placescout_crawler.backlog import QUEUED_AT, count_queued
 from placescout_crawler.freshness import schedule
+from placescout_crawler.google.crawler import Crawler
 from placescout_crawler.osm.crawler import OsmCrawler
 from placescout_crawler.osm.overpass import DAY
-from placescout_crawler.photo_release import QUEUED_AT, count_queued
 
 SHOPS = Gauge("crawler_shops", "Shops in business that the crawler keeps fresh")
 UNBOUGHT = Gauge("crawler_unbought_ids", "Ids that have been seen but not yet bought")

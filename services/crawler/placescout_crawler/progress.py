@@ -1,6 +1,6 @@
 """What the crawler has done and learnt so far, kept from one tick to the next."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from placescout_common.clock import NEVER, Timestamp
@@ -11,6 +11,11 @@ from placescout_crawler.osm.elements import Extent
 FULL_AT = 55
 """A list this long may have been cut off: lists stop at 60, and sometimes a little before."""
 FULL_AT_WHEN_CUT_EARLY = 36
+MASS_SHARE = 0.1
+MASS_AT_LEAST = 10
+"""More than this share of the shops, and this many, vanishing at once sets a `Hold`."""
+LONGEST_HOLD = timedelta(days=7)
+"""After this long it is no passing fault, and the directory must not go stale for ever."""
 
 
 class Size(Model):

@@ -18,6 +18,8 @@ GRID_CELLS = Container(
 )
 SIGHTINGS = Container("Sightings", indexes=(("standing", "fetchedAt"),))
 REGIONS = "regions"
+LEASE = "crawler"
+"""Held for the length of a tick, and by whatever no tick may run beside."""
 
 
 class Restore(Record):

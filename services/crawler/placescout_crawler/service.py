@@ -13,8 +13,8 @@ from placescout_common.errors import Failure, Paused
 from placescout_common.health import Health
 from placescout_common.storage.ports import LeaseHeld
 from placescout_common.waiting import sleep_unless
-from placescout_crawler.crawler import Crawler
 from placescout_crawler.gauges import publish_gauges
+from placescout_crawler.google.crawler import Crawler
 from placescout_crawler.osm.crawler import OsmCrawler
 
 SERVICE = "crawler"

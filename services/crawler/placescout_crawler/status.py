@@ -13,6 +13,7 @@ from placescout_common.pages import PAGES
 from placescout_common.place import PhotoState, Status
 from placescout_common.sources import LIST, OSM
 from placescout_common.storage.table import Model, where
+from placescout_crawler.backlog import QUEUED_AT, TAKEN, count_queued, count_waiting
 from placescout_crawler.definition import Definition
 from placescout_crawler.freshness import (
     KEPT_FOR_NEW_SHOPS,
@@ -25,7 +26,6 @@ from placescout_crawler.freshness import (
 from placescout_crawler.gaps import SENTENCES, Gap
 from placescout_crawler.grid import BoundaryBox, CellStatus
 from placescout_crawler.month import MonthStatus, Wait, Work, month_begins, month_status
-from placescout_crawler.photo_release import QUEUED_AT, TAKEN, count_queued, count_waiting
 from placescout_crawler.progress import Progress, Size
 from placescout_crawler.records import Records, in_standing, in_status
 from placescout_crawler.sighting import Standing

@@ -6,7 +6,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from placescout.analyzing import open_service
+from placescout.wiring.analyzing import open_service
 from placescout_catalog.exports.batches import all_stored
 from placescout_catalog.exports.order import Order
 from placescout_common.health import Health

@@ -1,8 +1,8 @@
 import pytest
 
-from placescout.searching import open_embedder
 from placescout.settings import Settings
 from placescout.wiring import wire
+from placescout.wiring.searching import open_embedder
 from placescout_catalog.passages.matching import Meaning
 from placescout_catalog.passages.search import find_passages
 from placescout_catalog.selection import Selection

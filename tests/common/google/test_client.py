@@ -16,7 +16,7 @@ from placescout_common.google.errors import DayQuotaSpent, KeyRejected, MinuteQu
 from placescout_common.google.prices import FIELDS_BY_TIER, SKUS
 from placescout_common.ledger import Ledger
 from placescout_common.storage.embedded import open_embedded
-from placescout_crawler.mapping import STATUSES
+from placescout_crawler.google.mapping import STATUSES
 from placescout_simulator import Behaviour, generate_city
 from tests.rig import AMPLE, STUTTGART
 

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from placescout_catalog.placeholders.phrasing import Phrasing
 from placescout_catalog.placeholders.registry import PLACEHOLDERS, Value
 from placescout_common.errors import BadInput
+from placescout_common.printable import printable
 
 MAX_LENGTH = 8000
 MAX_VALUE_LENGTH = 200
@@ -95,10 +96,6 @@ def quoted(value: Value | None) -> str:
     words = value.words
     tame = _tame(words) if isinstance(words, str) else [_tame(each) for each in words]
     return json.dumps(tame, ensure_ascii=False)
-
-
-def printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def _tame(text: str) -> str:

@@ -6,6 +6,7 @@ import unicodedata
 import shapely
 
 from placescout_common.errors import BadInput
+from placescout_common.printable import printable
 from placescout_crawler.osm.elements import Element, Reading
 from placescout_crawler.osm.extract import read_extract
 from placescout_crawler.osm.overpass import Overpass
@@ -46,7 +47,7 @@ def describe(boundary: Element) -> str:
     article = f"Wikipedia {tags['wikipedia']}" if "wikipedia" in tags else None
     near = "near {:.2f},{:.2f}".format(*boundary.position) if boundary.position else None
     text = ", ".join(filter(None, (tags.get("name"), kind, level, article, near)))
-    return "".join(char if char.isprintable() else " " for char in text)
+    return printable(text)
 
 
 def _named(name: str) -> Selection:

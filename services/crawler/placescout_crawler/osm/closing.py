@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 import numpy as np
 import shapely
 
-from placescout_crawler.missing import LONGEST_HOLD, MASS_AT_LEAST, MASS_SHARE
 from placescout_crawler.osm.elements import Extent, Reading
 from placescout_crawler.osm.identity import Known
+from placescout_crawler.progress import LONGEST_HOLD, MASS_AT_LEAST, MASS_SHARE
 
 SURROUNDINGS_DEGREES = 0.05
 SAME_EDGE_DEGREES = 0.01

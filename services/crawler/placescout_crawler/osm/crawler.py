@@ -8,8 +8,8 @@ from pathlib import Path
 from placescout_common.clock import Clock, system_clock
 from placescout_common.errors import Failure
 from placescout_common.ledger import Ledger
-from placescout_crawler.crawler import LEASE, end_tick, send_all_owed
 from placescout_crawler.definition import Definition
+from placescout_crawler.ending import end_tick, send_all_owed
 from placescout_crawler.freshness import Pace
 from placescout_crawler.osm.elements import Reading
 from placescout_crawler.osm.extract import edition_of
@@ -17,7 +17,7 @@ from placescout_crawler.osm.intake import Intake
 from placescout_crawler.osm.overpass import FRESH_FOR, Overpass
 from placescout_crawler.osm.source import read, source_for
 from placescout_crawler.progress import OsmProgress, Progress
-from placescout_crawler.records import Records
+from placescout_crawler.records import LEASE, Records
 from placescout_crawler.report import Meter, Report
 from placescout_crawler.rewinding import rewind_if_set_back
 

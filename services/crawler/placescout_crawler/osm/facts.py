@@ -11,7 +11,7 @@ from yarl import URL
 
 from placescout_common.merge import Facts
 from placescout_common.place import Address, PaymentOptions, Status
-from placescout_crawler.mapping import NUMBER_BEFORE_STREET, payment_fields
+from placescout_crawler.notation import NUMBER_BEFORE_STREET, payment_fields
 from placescout_crawler.osm.elements import Tags
 from placescout_crawler.osm.hours import weekly_hours
 from placescout_crawler.osm.selection import MAIN_KEYS

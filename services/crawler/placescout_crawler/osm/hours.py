@@ -12,7 +12,7 @@ from typing import NamedTuple
 from opening_hours import OpeningHours, State, validate
 
 from placescout_common.place import DAY_MINUTES, WEEK_MINUTES, Opening
-from placescout_crawler.mapping import ALWAYS, opening
+from placescout_crawler.notation import ALWAYS, opening
 
 DAYS = ("mo", "tu", "we", "th", "fr", "sa", "su")
 LONGEST_EXCEPTION = timedelta(days=21)

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from placescout_common.errors import Outage
 from placescout_common.exchange import Answer
+from placescout_common.printable import one_line
 from placescout_crawler.osm.elements import (
     OUTLINE_ROLES,
     Element,
@@ -75,7 +76,7 @@ def read_reply(server: str, answer: Answer) -> Reply:
         raise _refusal(server, answer) from None
     if reply.remark:
         raise Outage(
-            f"Overpass gave up, so its reply is incomplete ({_one_line(reply.remark)}). "
+            f"Overpass gave up, so its reply is incomplete ({one_line(reply.remark[:200])}). "
             f"If that keeps happening: {USE_AN_EXTRACT}"
         )
     return reply
@@ -86,17 +87,13 @@ def _refusal(server: str, answer: Answer) -> Outage:
     if status == HTTPStatus.TOO_MANY_REQUESTS:
         return Throttled(TOO_MANY)
     error = re.search(rb"Error</strong>: ([^<]{1,200})", answer.body)
-    said = f": {_one_line(error[1].decode(errors='replace'))}" if error else ""
+    said = f": {one_line(error[1][:200].decode(errors='replace'))}" if error else ""
     problem = f"Overpass at {server} sent no usable data (HTTP {status}{said})."
     if status == HTTPStatus.GATEWAY_TIMEOUT:
         return Busy(f"{problem} Try again later. If it stays busy: {USE_AN_EXTRACT}")
     if status == HTTPStatus.OK or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return Outage(f"{problem} Try again later.")
     return Outage(f"{problem} Check PLACESCOUT_OVERPASS_URL.")
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text[:200]).split())
 
 
 def reading_of(replies: list[Reply]) -> Reading:
