@@ -14,6 +14,8 @@ from placescout.settings import Settings
 
 GRACE_SECONDS = 8
 """Below the ten seconds after which Docker kills. What is unfinished by then is handed back."""
+NATIVE_CALL_SECONDS = 3
+"""Time for a model to load. A process that ends while a thread is in ONNX Runtime aborts."""
 GC_THRESHOLD = 100_000
 """A batch of shops is many short-lived objects. At Python's default, collecting takes most time."""
 STOP_SIGNALS = [
@@ -73,7 +75,7 @@ async def together(*work: Coroutine[None, None, None]) -> None:
 
 
 async def unless_stopped(stop: asyncio.Event, work: Callable[[], T]) -> T | None:
-    """Run long blocking work on a thread that the process does not wait for when it stops."""
+    """Run long blocking work on a thread that the process hardly waits for when it stops."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -88,7 +90,10 @@ async def unless_stopped(stop: asyncio.Event, work: Callable[[], T]) -> T | None
     stopped: asyncio.Future[Any] = asyncio.ensure_future(stop.wait())
     try:
         await asyncio.wait([result, stopped], return_when=asyncio.FIRST_COMPLETED)
-        return result.result() if result.done() else None
+        if result.done():
+            return result.result()
+        await asyncio.wait([result], timeout=NATIVE_CALL_SECONDS)
+        return None
     finally:
         result.cancel()
         stopped.cancel()

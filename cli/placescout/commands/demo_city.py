@@ -8,9 +8,10 @@ from pydantic import HttpUrl
 
 from placescout.commands.crawl import print_summary, status_of, tick_in_turn
 from placescout.settings.crawl import STUTTGART
-from placescout.wiring import SIMULATED_SHOPS, SIMULATOR_KEY, UNTHROTTLED, Wiring
+from placescout.wiring import UNTHROTTLED, Wiring
 from placescout.wiring.chores import take_snapshot
 from placescout.wiring.crawling import open_crawler
+from placescout.wiring.google import SIMULATED_SHOPS, SIMULATOR_KEY
 from placescout.wiring.listing import open_lists
 from placescout.wiring.sites import one_pass, open_websites
 from placescout_common.box import Box

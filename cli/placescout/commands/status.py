@@ -8,7 +8,7 @@ from placescout.display import counted, dollars, print_rows, refresh_interval
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import location, wire
-from placescout.wiring.crawling import pace_of, read_status
+from placescout.wiring.status import pace_of, read_status
 from placescout_common.clock import system_clock
 from placescout_common.sources import CREDITS, LIST, OSM
 from placescout_crawler.month import MonthStatus, month_status

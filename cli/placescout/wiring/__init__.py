@@ -1,4 +1,4 @@
-"""The composition root: opens the stores, the ledger and Google or its simulator from settings."""
+"""The composition root: it opens the stores and the ledger, and its modules add the services."""
 
 import asyncio
 from collections import defaultdict
@@ -16,7 +16,6 @@ from placescout_catalog.statistics.snapshots import Snapshot, open_snapshots
 from placescout_common.budget import Budget
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput
-from placescout_common.google.client import GoogleAccess, GoogleClient, open_google
 from placescout_common.ledger import Ledger
 from placescout_common.sources import GOOGLE, SIMULATOR
 from placescout_common.storage.embedded import open_embedded
@@ -24,13 +23,10 @@ from placescout_common.storage.ports import Backend
 from placescout_common.storage.table import Table
 from placescout_crawler.definition import Definition
 from placescout_crawler.records import Records
-from placescout_crawler.region import Region
 
 if TYPE_CHECKING:
     from placescout_common.storage.azure.backend import AzureBackend
 
-SIMULATED_SHOPS = 120
-SIMULATOR_KEY = "simulator-key"
 UNTHROTTLED = 1_000_000
 
 T = TypeVar("T")
@@ -45,17 +41,6 @@ def location(settings: Settings) -> str:
     if settings.backend == "azure":
         return f"the Cosmos DB database {azure_access.database(settings)}"
     return str(data_folder(settings))
-
-
-def google_access(settings: Settings) -> GoogleAccess:
-    if settings.google_key is None:
-        raise BadInput(
-            "GOOGLE_PLACES_API_KEY is not set. Put it in the environment or in .env. "
-            "Without a key, try `placescout demo`."
-        )
-    origin = str(settings.google_url).rstrip("/").removesuffix("/v1")
-    key = settings.google_key.get_secret_value()
-    return GoogleAccess(key, origin, settings.per_minute, settings.per_day)
 
 
 @dataclass
@@ -160,12 +145,6 @@ class Wiring:
 
         return await self.once("simulated ledger" if source == SIMULATOR else "ledger", open_ledger)
 
-    async def google(self, source: str, region: Region, *, patient: bool) -> GoogleClient:
-        access = (
-            await self._simulator(region) if source == SIMULATOR else google_access(self.settings)
-        )
-        return await self._keep(open_google(access, await self.ledger(source), patient=patient))
-
     async def _keep(self, opening: AbstractAsyncContextManager[T]) -> T:
         return await self.stack.enter_async_context(opening)
 
@@ -184,16 +163,6 @@ class Wiring:
 
         azure_access.silence_sdks()
         return await self._keep(open_azure(access))
-
-    async def _simulator(self, region: Region) -> GoogleAccess:
-        from placescout_simulator import Simulator, generate_city
-
-        if url := self.settings.simulator_url:
-            origin = str(url).rstrip("/")
-        else:
-            simulator = Simulator(generate_city(SIMULATED_SHOPS, region.bounds), key=SIMULATOR_KEY)
-            origin = (await self.stack.enter_async_context(simulator)).url
-        return GoogleAccess(SIMULATOR_KEY, origin, UNTHROTTLED, self.settings.per_day)
 
 
 @asynccontextmanager

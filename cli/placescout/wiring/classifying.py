@@ -10,6 +10,7 @@ from placescout import extras
 from placescout.process import unless_stopped
 from placescout.settings import Settings
 from placescout.wiring import UNTHROTTLED, Wiring
+from placescout.wiring.google import google_for
 from placescout.wiring.web import has_simulated_shops, open_fetcher_for
 from placescout_classifier import siglip
 from placescout_classifier.classes import Classes, Kind, read_classes
@@ -149,8 +150,8 @@ async def open_seller(wiring: Wiring) -> GoogleClient | None:
     records, definition = found
 
     async def open_it() -> GoogleClient:
-        return await wiring.google(
-            definition.source, await records.region(definition), patient=True
+        return await google_for(
+            wiring, definition.source, await records.region(definition), patient=True
         )
 
     return await wiring.once("photo seller", open_it)

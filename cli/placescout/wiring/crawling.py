@@ -4,21 +4,21 @@ import asyncio
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from pathlib import Path
 
 import structlog
 
 from placescout.settings import Settings
 from placescout.settings.crawl import STUTTGART
-from placescout.wiring import Wiring, google_access
+from placescout.wiring import Wiring
+from placescout.wiring.google import google_access, google_for
+from placescout.wiring.status import pace_of
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
 from placescout_common.merge import Facts
 from placescout_common.printable import printable
 from placescout_common.sources import GOOGLE, OSM, SIMULATOR
 from placescout_crawler.definition import OVERPASS, Definition, Wish
-from placescout_crawler.freshness import Pace
 from placescout_crawler.google.crawler import Crawler
 from placescout_crawler.osm.boundary import describe, find_boundary
 from placescout_crawler.osm.crawler import OsmCrawler
@@ -28,19 +28,8 @@ from placescout_crawler.osm.selection import checked_tags, tags_for
 from placescout_crawler.osm.source import read_shops, source_for
 from placescout_crawler.region import Region
 from placescout_crawler.region_input import box_region, is_name, read_region
-from placescout_crawler.status import DirectoryStatus, directory_status
 
 log = structlog.get_logger()
-
-
-def pace_of(settings: Settings) -> Pace:
-    return Pace(
-        survey_interval=timedelta(hours=settings.survey_hours),
-        refresh_interval=timedelta(days=settings.refresh_days),
-        photos_per_shop=settings.photos_per_shop,
-        max_level=settings.max_level,
-        day_quota=settings.per_day,
-    )
 
 
 def names_a_crawl(settings: Settings) -> bool:
@@ -88,19 +77,8 @@ async def open_crawler(
     if definition.source == OSM:
         return OsmCrawler(records, overpass, await wiring.ledger(OSM), pace), definition
     region = await records.region(definition)
-    google = await wiring.google(definition.source, region, patient=attended)
+    google = await google_for(wiring, definition.source, region, patient=attended)
     return Crawler(records, google, pace, is_attended=attended), definition
-
-
-async def read_status(wiring: Wiring) -> DirectoryStatus | None:
-    """None where there is neither a definition nor a place."""
-    if not wiring.has_store:
-        return None
-    found, records = await wiring.find_directory(), await wiring.records()
-    if found is None and not await records.directory.places.first():
-        return None
-    ledger, pace = await wiring.ledger(wiring.source_of(found)), pace_of(wiring.settings)
-    return await directory_status(records, found and found[1], ledger, pace, system_clock())
 
 
 async def osm_shops(

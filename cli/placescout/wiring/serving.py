@@ -11,9 +11,9 @@ from placescout.listening import listen
 from placescout.settings import Settings
 from placescout.wiring import Wiring, analyzing
 from placescout.wiring.classifying import class_names
-from placescout.wiring.crawling import read_status
 from placescout.wiring.listing import open_lists
 from placescout.wiring.searching import open_embedder
+from placescout.wiring.status import read_status
 from placescout_analyzer import dead_letters as shop_letters
 from placescout_api.context import Analyses, Context, Operations, Options, Scope
 from placescout_classifier import dead_letters
