@@ -13,7 +13,9 @@ from decimal import Decimal
 import pytest
 from PIL import Image
 
+from placescout_classifier import supply
 from placescout_classifier.classifier import MOST_POSTPONEMENTS
+from placescout_classifier.download import download
 from placescout_classifier.patch import moved_to
 from placescout_classifier.pictures import MAX_BYTES
 from placescout_classifier.supply import UNANSWERED_IN_A_ROW, WASTED_IN_A_ROW
@@ -221,6 +223,31 @@ async def test_while_the_disk_is_full_nothing_is_bought_twice_and_nothing_more(
         assert kitchen.rig.sim.bill.calls["photo"] == 1
     await kitchen.drain()
     assert (await kitchen.states(), kitchen.rig.sim.bill.calls["photo"]) == (["done"] * 3, 3)
+
+
+async def test_a_few_links_that_never_answer_stop_the_buying_for_an_hour_at_most(
+    kitchen, monkeypatch
+):
+    rig, broken = kitchen.rig, []
+
+    async def download_unless_broken(session, link):
+        if len(broken) < UNANSWERED_IN_A_ROW:
+            broken.append(link)
+        if link in broken:
+            raise Outage("The picture host answers HTTP 500.")
+        return await download(session, link)
+
+    monkeypatch.setattr(supply, "download", download_unless_broken)
+    await try_each(kitchen)
+    rig.sim.put(new := replace(generate_city(1, seed=1)[0], photos=2))
+    await rig.tick(survey_all=True)
+    shop = await rig.place(new.id)
+    with pytest.raises(Outage):
+        await kitchen.classifier.supply.bytes_of(shop, shop.photos[0])
+    rig.clock.advance(hours=1)
+    for photo in shop.photos:
+        assert await kitchen.classifier.supply.bytes_of(shop, photo)
+    assert rig.sim.bill.calls["photo"] == UNANSWERED_IN_A_ROW + 2
 
 
 @pytest.mark.parametrize(("status", "bought"), [(403, WASTED_IN_A_ROW), (503, UNANSWERED_IN_A_ROW)])

@@ -7,7 +7,7 @@ import aiohttp
 
 from placescout_classifier.download import DeadLink, download
 from placescout_classifier.pictures import BadPicture
-from placescout_common.clock import Clock
+from placescout_common.clock import NEVER, Clock, is_awaited
 from placescout_common.directory import Directory
 from placescout_common.errors import Failure, Outage
 from placescout_common.fuse import Fuse
@@ -25,6 +25,8 @@ WASTED_IN_A_ROW = 20
 """So many purchases without a picture are not the photos' fault, but a firewall's or the host's."""
 UNANSWERED_IN_A_ROW = 3
 """So many links without an answer mean that their host is down."""
+LONGEST_STOP = timedelta(hours=1)
+"""Then one more link is bought, as the fault may lie with those few pictures."""
 
 
 class Withdrawn(Exception):
@@ -45,6 +47,7 @@ class Supply:
         self._clock = clock
         self._unstored: dict[str, bytes] = {}
         self._unanswered: list[str] = []
+        self._bought_at = NEVER
         self.fuse = Fuse(WASTED_IN_A_ROW, clock)
         """Whoever decodes the bytes tells it whether they were a picture."""
 
@@ -77,10 +80,12 @@ class Supply:
                 if source.lost_links > MOST_LOST_LINKS:
                     raise Poison(f"{source.lost_links} paid links expired unused.") from error
         self.fuse.check()
-        if len(self._unanswered) >= UNANSWERED_IN_A_ROW:
+        is_down = len(self._unanswered) >= UNANSWERED_IN_A_ROW
+        if is_down and is_awaited(self._bought_at + LONGEST_STOP, self._clock(), LONGEST_STOP):
             # A link expires within the hour, so an old one finds out for free if the host is back.
             with suppress(DeadLink, BadPicture):
                 await self._fetch(self._unanswered[-1])
+        self._bought_at = self._clock()
         try:
             source.paid_link = await self._buy_link(place, photo_id, source.url)
             return await self._fetch(source.paid_link)
