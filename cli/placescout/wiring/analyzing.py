@@ -3,7 +3,6 @@
 import asyncio
 from functools import partial
 
-import aiohttp
 import structlog
 
 from placescout.settings import Settings
@@ -17,6 +16,7 @@ from placescout_analyzer.service import SERVICE, Service
 from placescout_common.analysis import Author, Estimate, Preview
 from placescout_common.clock import Clock, system_clock
 from placescout_common.errors import BadInput, Failure, Paused
+from placescout_common.exchange import open_session
 from placescout_common.health import Health
 from placescout_common.menu import MENUS, Menu
 from placescout_common.monthly_cap import Limit, MonthlyCap
@@ -98,9 +98,7 @@ async def open_service(
     if (author := await author_of(wiring)) is None:
         raise BadInput(NO_ENDPOINT)
     access = await _access(wiring, author)
-    # It takes no proxy to a model on this machine.
-    session = aiohttp.ClientSession(trust_env=access.url.scheme == "https")
-    await wiring.stack.enter_async_context(session)
+    session = await wiring.stack.enter_async_context(open_session(access.base_url, "write-ups"))
     chat = Chat(access, session, await open_cap(wiring, author, clock))
     analyzer = Analyzer(
         await open_desk(wiring, clock), chat, author, wait_for_photos=wait_for_photos
@@ -114,7 +112,7 @@ async def serve_analyzer(
     """Works until `stop`. Only a directory that exists can say whether it is simulated."""
     while not stop.is_set():
         try:
-            if not (await wiring.find_directory() or await wiring.holds_lists_alone()):
+            if not await wiring.has_directory():
                 health.report(SERVICE, None)
                 await sleep_unless(stop, DIRECTORY_POLL_SECONDS)
                 continue

@@ -8,7 +8,7 @@ from placescout.wiring.listing import tend_lists
 from placescout.wiring.sites import send_due_sites
 from placescout_catalog.statistics.snapshots import Circumstances, Tally, keep_snapshot
 from placescout_common.budget import Spending
-from placescout_common.clock import NEVER, system_clock
+from placescout_common.clock import NEVER, is_awaited, system_clock
 
 RECOUNT_AFTER = timedelta(hours=1)
 """Counting reads every place, so once the first crawl is in it, changes wait this long."""
@@ -31,7 +31,7 @@ class Chores:
         # On Azure it takes a message to wake the websites service.
         await send_due_sites(self._wiring)
         now = system_clock()
-        if not now < self._recount_at <= now + RECOUNT_AFTER:
+        if not is_awaited(self._recount_at, now, RECOUNT_AFTER):
             tally = await take_snapshot(self._wiring, now)
             if tally.shops and not tally.partial:
                 self._recount_at = now + RECOUNT_AFTER

@@ -22,6 +22,7 @@ from placescout_classifier.vision import VisionAccess, VisionModel, open_usage
 from placescout_common.clock import system_clock
 from placescout_common.directory import Directory
 from placescout_common.errors import BadInput, Failure
+from placescout_common.exchange import open_session
 from placescout_common.google.client import GoogleClient
 from placescout_common.health import Health
 from placescout_common.sources import GOOGLE, SIMULATOR
@@ -112,9 +113,8 @@ async def _open_vision(wiring: Wiring, classes: Classes, is_simulated: bool) -> 
 
 
 async def _open_session(wiring: Wiring, origin: str) -> aiohttp.ClientSession:
-    """It carries no key of its own, and takes no proxy to a simulator."""
-    session = aiohttp.ClientSession(trust_env=origin.startswith("https:"))
-    return await wiring.stack.enter_async_context(session)
+    """It carries no key of its own."""
+    return await wiring.stack.enter_async_context(open_session(origin, "shop photos"))
 
 
 async def open_classifier(

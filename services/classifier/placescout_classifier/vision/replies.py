@@ -8,6 +8,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from placescout_classifier.labelling import PictureRefused, QuotaSpent
 from placescout_common.errors import BadInput, Outage
 from placescout_common.exchange import Answer
+from placescout_common.printable import one_line
 
 USUAL_WAIT_SECONDS = 60
 PICTURES_FAULT = ("InvalidImage", "NotSupportedImage")
@@ -48,7 +49,7 @@ def read_refusal(answer: Answer, key: str) -> Exception:
     status, refusal = answer.status, _Refusal()
     with suppress(ValidationError):  # A gateway may answer with a page.
         refusal = _Refusal.model_validate_json(answer.body)
-    message = "".join(filter(str.isprintable, refusal.message.replace(key, "[secret]")))[:300]
+    message = one_line(refusal.message.replace(key, "[secret]"))[:300]
     said = f"Azure Vision answers HTTP {status}{message and ': '}{message.rstrip('.')}."
     if status == 429:
         named = _WAIT.search(message)
