@@ -48,6 +48,9 @@ async def purge(wiring: Wiring, source: str) -> int:
         await (await wiring.snapshots()).clear()
     if source == OSM:
         await _delete_blobs(reports, await reports.names())
+    for queue in directory.photo_queue, directory.site_queue, directory.shop_queue:
+        with suppress(NotPermitted):
+            await _requeue_dead_letters(queue, place_ids)
     with suppress(NotPermitted):
         await _drop_messages(directory.photo_queue, place_ids)
     for container, field in PLACE_ID_FIELDS.items():
@@ -84,23 +87,26 @@ async def _delete_blobs(blobs: Blobs, names: Iterable[str]) -> None:
         await asyncio.gather(*map(blobs.delete, some))
 
 
+async def _requeue_dead_letters(queue: Queue, place_ids: Collection[str]) -> None:
+    """That erases their reasons, which can quote a shop. Services skip a shop that is gone."""
+    letters = await queue.dead_letters()
+    await queue.requeue([letter.id for letter in letters if _is_about(letter.body, place_ids)])
+
+
 async def _drop_messages(queue: Queue, place_ids: Collection[str]) -> None:
     """A photo's message holds Google's name for it."""
-
-    def is_purged(body: str) -> bool:
-        try:
-            return from_json(body)["storeId"] in place_ids
-        except (ValueError, TypeError, KeyError):
-            return False
-
-    await queue.requeue(
-        [letter.id for letter in await queue.dead_letters() if is_purged(letter.body)]
-    )
     others: set[str] = set()
     while taken := [d for d in await queue.receive(MESSAGES_AT_ONCE) if d.id not in others]:
         for delivery in taken:
-            if is_purged(delivery.body):
+            if _is_about(delivery.body, place_ids):
                 with suppress(LockLost):
                     await queue.complete(delivery)
             else:
                 others.add(delivery.id)  # It comes again when its lock runs out.
+
+
+def _is_about(body: str, place_ids: Collection[str]) -> bool:
+    try:
+        return from_json(body)["storeId"] in place_ids
+    except (ValueError, TypeError, KeyError):
+        return False

@@ -60,3 +60,18 @@ async def test_a_purge_removes_the_runs_of_its_shops_with_their_pages(open_wirin
 
     assert [each.id async for each in runs.table.scan()] == [run.id]
     assert await pages.names() == [run.blob(0)]
+
+
+async def test_a_purge_removes_what_failed_sites_and_analyses_say_of_its_shops(open_wiring):
+    wiring = await open_wiring("data")
+    directory = (await wiring.records()).directory
+    await directory.places.add([make_place("purged"), make_place("kept", source="osm")])
+    for queue in directory.photo_queue, directory.site_queue, directory.shop_queue:
+        for shop in "purged", "kept":
+            await queue.send([f'{{"storeId": "{shop}"}}'])
+            await queue.dead_letter(*await queue.receive(1), f"{NO_ANALYSIS} {shop}")
+
+    await purge(wiring, "google")
+
+    left = (await directory.dead_letters()).values()
+    assert [[one.reason for one in letters] for letters in left] == [[f"{NO_ANALYSIS} kept"]] * 3
