@@ -234,6 +234,14 @@ async def test_a_pin_is_matched_at_once_without_reading_all_rows_and_a_tick_does
     assert await streets() == ["Am Tor 8", "Marktstraße 3", "Parkweg"]
 
 
+async def test_an_open_row_that_is_pinned_on_a_crawled_shop_gets_no_place(desk):
+    await desk.directory.places.add([make_place("crawled", MISTYPED.name, 48.7, 9.1)])
+    await desk.add(MISTYPED)
+    [row_id] = await desk.lists.shelf.load()
+    await desk.lists.pin(row_id, Pin(latitude=48.7001, longitude=9.1))
+    assert [place.id async for place in desk.directory.places.scan()] == ["crawled"]
+
+
 async def test_a_place_that_another_program_broke_costs_only_itself(desk):
     await desk.add(EFES)
     documents = await desk.directory.backend.documents(PLACES)

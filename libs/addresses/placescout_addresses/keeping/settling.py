@@ -90,10 +90,12 @@ async def settle_around(shelf: Shelf, was: ListRow, row: ListRow) -> None:
         await shelf.cache.geocodes.delete([old] if entry and not (entry.hit or entry.once) else [])
     places = await _places_near(shelf, row.point) if row.point else []
     listed = (place["id"] for place in places if place.get("source") == LIST)
-    rows, stock = await shelf.rows.get_many(listed) | {row.id: row}, _Stock(stale={row.id})
+    rows, stock = await shelf.rows.get_many(listed) | {row.id: row}, _Stock()
     stock.take(places, rows)
-    if (own := await shelf.directory.places.get(row.id)) and not own.excluded:
-        stock.standing.add(row.id)
+    if own := await shelf.directory.places.get(row.id):
+        stock.stale.add(row.id)
+        if not own.excluded:
+            stock.standing.add(row.id)
     doubles = await asyncio.to_thread(find_doubles, rows.values(), stock.crawled, stock.standing)
     await _show(shelf, Settlement({row.id: row}, doubles), stock)
 
