@@ -43,3 +43,15 @@ async def test_the_guide_last_months_sheet_and_a_budget_of_nothing(cli):
     assert "The first crawl is not complete" in (await cli.ok("export", *monthly)).err
     ((day, change, name, *_),) = rows(f"{last_day:%Y-%m}.xlsx")
     assert (day.date(), change, name) == (last_day.date(), "opened", cheap.name)
+
+
+async def test_a_month_that_began_before_the_first_crawl_does_not_pass_for_a_quiet_one(cli):
+    await cli.simulate(generate_city(5))
+    await cli.ok("crawl")
+    directory = await cli.directory()
+    [oldest] = await directory.places.first()
+    await directory.places.assign([oldest.id], first_seen_at=datetime(2020, 3, 9, 12, tzinfo=UTC))
+
+    monthly = "export", "--opened-or-closed", "--month"
+    assert "The first crawl was on 2020-03-09" in (await cli.ok(*monthly, "2020-03")).err
+    assert (await cli.ok(*monthly, "2020-04")).err == ""

@@ -150,6 +150,7 @@ async def test_options_that_do_not_fit_together_are_refused(api):
         "month=last",
         "changes=true&month=March",
         "changes=true&month=2027-13",
+        "changes=true&month=2027-W01",
         "changes=true&month=last&since=2027-01-01",
         "changes=true&opened_or_closed=true",
         "opened_or_closed=true&kind=changed",

@@ -18,6 +18,7 @@ from placescout.wiring import Wiring, wire
 from placescout_catalog.exports.batches import all_found, all_stored, find_zone
 from placescout_catalog.exports.export import Export
 from placescout_catalog.exports.order import Format, Order
+from placescout_catalog.read_model.overview import find_first_crawl
 from placescout_catalog.read_model.readers import Readers
 from placescout_common.clock import system_clock
 from placescout_common.errors import BadInput
@@ -49,7 +50,8 @@ def export(settings: Settings, output: Path | None, options: dict[str, object]) 
             if order.month:
                 local = order.in_zone(await (await readers()).ask(find_zone), now)
                 target = path and Path(str(path).replace(MONTH, str(local.month)))
-                await _warn_if_behind(wiring, min(local.period[1], now))
+                start, end = local.period
+                await _warn_of_gaps(wiring, await readers(), start, min(end, now))
             with replacing(target) if target else _standard_output() as file:
                 async for chunk in made.chunks():
                     file.write(chunk)
@@ -67,18 +69,20 @@ async def _caught_up(wiring: Wiring) -> Readers:
     return catalog.readers
 
 
-async def _warn_if_behind(wiring: Wiring, end: datetime) -> None:
-    """A month in which the crawl stood still would pass for one in which nothing happened."""
+async def _warn_of_gaps(wiring: Wiring, readers: Readers, start: datetime, end: datetime) -> None:
+    """A month in which nothing was crawled would pass for one in which nothing happened."""
     records = await wiring.records()
     progress = await records.progress()
     crawled = progress.osm.confirmed_at or await records.oldest_survey()
     if crawled and crawled < end - BEHIND:
-        lack = f"The region was last crawled in full on {crawled:%F}, so later changes are missing."
+        gap = f"The region was last crawled in full on {crawled:%F}, so later changes are missing."
     elif crawled and progress.baseline:
-        lack = "The first crawl is not complete, so no new shop counts as an opening yet."
+        gap = "The first crawl is not complete, so no new shop counts as an opening yet."
+    elif (first := await readers.ask(find_first_crawl)) and first > start:
+        gap = f"The first crawl was on {first:%F}, so earlier changes are missing."
     else:
         return
-    print(f"placescout: {lack} `placescout status` may say why.", file=sys.stderr)
+    print(f"placescout: {gap} `placescout status` shows the crawl's state.", file=sys.stderr)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """What an export is asked to hold."""
 
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
@@ -28,7 +28,7 @@ def _month(text: str) -> str:
     if text.lower() == LAST:
         return LAST
     try:
-        first = datetime.fromisoformat(f"{text}-01")
+        first = datetime.strptime(text, "%Y-%m").replace(tzinfo=UTC)
         if first.year in YEARS[:-1]:
             return f"{first:%Y-%m}"
     except ValueError:

@@ -1,9 +1,11 @@
 """What the directory holds as a whole: its sources, districts, extent and kinds of facts."""
 
 import sqlite3
+from datetime import UTC, datetime
 
 from placescout_catalog.read_model.terms import STATUS_CODES
 from placescout_common.box import Box
+from placescout_common.sources import LIST
 from placescout_common.storage.table import Model
 
 IN_BUSINESS = ", ".join(str(code) for status, code in STATUS_CODES.items() if status.in_business)
@@ -40,6 +42,13 @@ def find_extent(db: sqlite3.Connection) -> Box | None:
         "SELECT min(longitude), min(latitude), max(longitude), max(latitude) FROM places"
     ).fetchone()
     return None if None in edges else Box(*edges)
+
+
+def find_first_crawl(db: sqlite3.Connection) -> datetime | None:
+    row = db.execute(
+        "SELECT -by_newest FROM places WHERE source != ? ORDER BY by_newest DESC LIMIT 1", [LIST]
+    ).fetchone()
+    return datetime.fromtimestamp(row[0], UTC) if row else None
 
 
 def find_known_facts(db: sqlite3.Connection) -> set[str]:
