@@ -42,8 +42,9 @@ def export(settings: Settings, output: Path | None, options: dict[str, object]) 
             async def readers() -> Readers:
                 return await wiring.once("readers", lambda: _caught_up(wiring))
 
-            # Building the read model takes longer than reading the store through.
-            if order.selects_nothing and not wiring.catalog_file.exists():
+            # Building the read model takes longer than reading the store through, and on Azure
+            # it does not see what another program deletes.
+            if order.selects_nothing and (wiring.on_azure or not wiring.catalog_file.exists()):
                 made = Export(order, all_stored(directory.places, order, now, readers))
             else:
                 made = Export(order, all_found(await readers(), order, now))
