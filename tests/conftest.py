@@ -18,6 +18,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a lock to run out."""
+    return min(os.cpu_count(), 7) + 1
+
+
 @pytest.fixture(scope="session")
 def sample_data():
     """The folder of real points, regions, photos and replies, which is not part of the project."""
