@@ -38,7 +38,7 @@ async def test_the_demo_shows_every_part_without_a_key_or_the_users_settings(cli
     assert (await get("/api/search?q=falafel"))["items"]
     assert len((await get("/api/places?source=list"))["items"]) == 2
     assert (await get("/api/geocode/open"))["total"] == 1
-    assert (await get("/api/coverage"))["onlyThere"] >= 6
+    assert (await get("/api/coverage"))["estimate"]["total"] > 120
     demo.terminate()
     assert (await cli.finish(demo)).code == 0
     assert not (cli.folder / "real").exists()

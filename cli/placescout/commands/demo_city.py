@@ -20,7 +20,7 @@ from placescout_common.sources import SIMULATOR
 from placescout_crawler.definition import Wish
 from placescout_crawler.google.crawler import Crawler
 from placescout_crawler.region import Region
-from placescout_simulator import Behaviour, Simulator, generate_city
+from placescout_simulator import Behaviour, Shop, Simulator, generate_city
 from placescout_simulator.geocoders import Geocoders, House
 from placescout_simulator.overpass import OverpassSimulator
 
@@ -63,9 +63,7 @@ async def crawl_the_past(wiring: Wiring, stop: asyncio.Event) -> Crawler | None:
             if report.problem:
                 raise report.problem
             if is_new and not calendar.days_ago:
-                lists = await open_lists(wiring)
-                await lists.import_list(LIST.encode(), "simulated-list.csv")
-                await lists.check_osm()
+                await _bring_lists(wiring)
             await one_pass(wiring, websites, stop)
             await take_snapshot(wiring, calendar())
     city.behaviour = Behaviour()
@@ -76,13 +74,23 @@ async def crawl_the_past(wiring: Wiring, stop: asyncio.Event) -> Crawler | None:
 
 
 async def _simulate(wiring: Wiring, calendar: _Calendar) -> Simulator:
-    """Its OpenStreetMap lacks some of the shops, and has a few others."""
     enter, settings = wiring.stack.enter_async_context, wiring.settings
-    shops = generate_city(SIMULATED_SHOPS)
-    city = await enter(Simulator(shops, CHANGING, SIMULATOR_KEY, calendar))
-    overpass = await enter(OverpassSimulator(shops[25:] + generate_city(6, seed=1)))
+    city = await enter(Simulator(generate_city(SIMULATED_SHOPS), CHANGING, SIMULATOR_KEY, calendar))
+    overpass = await enter(OverpassSimulator(_known_elsewhere()))
     settings.simulator_url = HttpUrl(city.url)
     settings.overpass_url = HttpUrl(overpass.interpreter_url)
     settings.geocoder, settings.geocoder_per_minute = "photon", UNTHROTTLED
     settings.geocoder_url = HttpUrl((await enter(Geocoders([KNOWN_HOUSE]))).url)
     return city
+
+
+async def _bring_lists(wiring: Wiring) -> None:
+    lists, register = await open_lists(wiring), "simulated-register.csv"
+    await lists.import_list(LIST.encode(), "simulated-list.csv")
+    rows = "".join(f"{s.name},{s.latitude},{s.longitude}\n" for s in _known_elsewhere())
+    await lists.check_list(await lists.read(f"name,lat,lon\n{rows}".encode(), register), register)
+
+
+def _known_elsewhere() -> list[Shop]:
+    """Other sources lack some of the shops, and have a few more."""
+    return generate_city(SIMULATED_SHOPS)[25:] + generate_city(6, seed=1)

@@ -82,3 +82,11 @@ async def test_coverage_shows_what_is_missing_and_adds_it(api, operate):
     assert page.texts(".rows strong") == ["Harput"]
     await page.press("Add them")
     assert len(await api.ids(q="harput")) == 1
+
+
+async def test_coverage_gives_the_true_reason_for_having_no_estimate(operate):
+    file = "own.csv", b"name,lat,lon\nEfes,48.78,9.18\n"
+    await (await operate("/admin/lists")).press("Import", file=file)
+    page = await (await operate("/admin/coverage")).press("Compare", file=file)
+    assert numbers(page)["In both"] == "1"
+    assert "Nothing can be estimated. The directory was made from this very list." in page.text()

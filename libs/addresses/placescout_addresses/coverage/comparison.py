@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from placescout_addresses.coverage.report import Coverage, Entry, Report
+from placescout_addresses.coverage.report import Coverage, Entry, Obstacle, Report
 from placescout_addresses.ground import Ground, Point
 from placescout_addresses.keeping.doubles import Shops, Spots, pair_off
 from placescout_addresses.matching import Spot, estimate_total
@@ -15,6 +15,13 @@ from placescout_common.storage.table import Table
 
 UNNAMED_SHARE = 0.02
 """Of the overlap. Fewer missed pairs than this hardly move the estimate."""
+OBSTACLES: dict[Obstacle, str] = {
+    "same_source": "this directory is itself from OpenStreetMap, so the comparison shows only what "
+    "has changed since the crawl. Compare it with a list",
+    "simulated": "this directory is simulated, and OpenStreetMap is not",
+    "own_list": "the directory was made from this very list",
+    "disjoint": "the two have no place in common",
+}
 
 
 class Holdings(NamedTuple):
@@ -81,8 +88,9 @@ def compare(
     )
     if not is_crawled:
         coverage.notes.append("There has been no crawl, so imported lists stand for the directory.")
-    if obstacle := _obstacle(coverage, ground, is_own=is_imported and not is_crawled):
-        coverage.notes.append(f"There is no estimate: {obstacle}.")
+    coverage.obstacle = _obstacle(coverage, ground, is_own=is_imported and not is_crawled)
+    if coverage.obstacle:
+        coverage.notes.append(f"There is no estimate: {OBSTACLES[coverage.obstacle]}.")
     else:
         # A listed shop that is known to have closed is none that the crawl has missed.
         there = len(inside) - len(closed)
@@ -106,14 +114,11 @@ def _inside(spots: Spots, ground: Ground) -> Spots:
     return {k: s for k, s in spots.items() if ground.covers(Point(s.latitude, s.longitude))}
 
 
-def _obstacle(coverage: Coverage, ground: Ground, *, is_own: bool) -> str | None:
+def _obstacle(coverage: Coverage, ground: Ground, *, is_own: bool) -> Obstacle | None:
     if ground.source == coverage.source == OSM:
-        return (
-            "this directory is itself from OpenStreetMap, so the comparison shows only what has "
-            "changed since the crawl. Compare it with a list"
-        )
+        return "same_source"
     if ground.source == SIMULATOR and coverage.source == OSM:
-        return "this directory is simulated, and OpenStreetMap is not"
+        return "simulated"
     if is_own:
-        return "the directory was made from this very list"
-    return None if coverage.both else "the two have no place in common"
+        return "own_list"
+    return None if coverage.both else "disjoint"

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import Literal
 
 from placescout_addresses.matching import Estimate
 from placescout_addresses.reading import BadRow, Row
@@ -10,6 +11,8 @@ from placescout_common.storage.ports import Blobs
 from placescout_common.storage.table import Model
 
 BLOB = "coverage.json"
+
+Obstacle = Literal["same_source", "simulated", "own_list", "disjoint"]
 
 
 class Unreadable(Model):
@@ -57,6 +60,8 @@ class Coverage(Model):
     estimate: Estimate | None = None
     bad_rows: list[Unreadable] = []
     findings: list[str] = []
+    obstacle: Obstacle | None = None
+    """Why there is no estimate."""
     notes: list[str] = []
 
 
