@@ -1,13 +1,16 @@
 """What a shop, a photo and an idle tick ask of Azure. `pytest -s` prints the figures."""
 
+import math
 from collections import Counter
 
 import pytest
 
+from placescout_common.storage.following import OVERLAP_SECONDS
 from tests.acceptance.test_pipeline import city
 from tests.polling import logged, until
 
 IDLE_TICKS = 3
+TICK_SECONDS = 1.2
 
 
 @pytest.fixture
@@ -33,14 +36,15 @@ async def measure(azure, title, units, work):
 
 async def idle_tick(cli, azure):
     """Counted from the end of one tick to that of a later one, so the start is left out."""
-    process = await cli.start("run", "crawler", PLACESCOUT_TICK_MINUTES=0.02)
+    process = await cli.start("run", "crawler", PLACESCOUT_TICK_MINUTES=TICK_SECONDS / 60)
     await until(lambda: logged(process, "crawl.tick"))
 
     async def ticks(number):
         goal = len(logged(process, "crawl.tick")) + number
         await until(lambda: len(logged(process, "crawl.tick")) >= goal)
 
-    await ticks(1)
+    # Until the overlap has passed, the last command's changes are read again.
+    await ticks(2 + math.ceil(OVERLAP_SECONDS / TICK_SECONDS))
     each = await measure(azure, "an idle tick", IDLE_TICKS, ticks(IDLE_TICKS))
     await cli.crash(process)
     return each
