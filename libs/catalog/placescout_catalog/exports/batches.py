@@ -35,7 +35,7 @@ async def all_stored(
 
     async def whole(place: Place) -> str:
         if place.ai_analysis and analysis_of(place):
-            ask = (await readers()).ask
+            ask = (await readers()).in_bulk.ask
             if not await ask(current_analysis, place, now.date(), known):
                 place.ai_analysis = None
         return public_json(place)
@@ -46,7 +46,8 @@ async def all_stored(
 
 
 def all_found(readers: Readers, order: Order, now: datetime) -> AsyncIterator[Batch]:
-    return (_events if order.is_of_events else _places)(readers, order.of_any_status(), now)
+    read = _events if order.is_of_events else _places
+    return read(readers.in_bulk, order.of_any_status(), now)
 
 
 def find_zone(db: sqlite3.Connection) -> tzinfo:

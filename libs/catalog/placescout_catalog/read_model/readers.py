@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from queue import SimpleQueue
+from queue import LifoQueue
 from typing import Concatenate, ParamSpec, TypeVar
 
 from placescout_catalog.read_model import schema
@@ -26,8 +26,14 @@ T = TypeVar("T")
 class Readers:
     _path: Path
     _threads: ThreadPoolExecutor
-    _idle: SimpleQueue[sqlite3.Connection]
+    _idle: LifoQueue[sqlite3.Connection]
     _own: sqlite3.Connection
+    _bulk: "Readers | None" = None
+
+    @property
+    def in_bulk(self) -> "Readers":
+        """For reading it all: one thread, which holds up no question and maps none of the file."""
+        return self._bulk or self
 
     async def ask(
         self,
@@ -66,13 +72,23 @@ class Readers:
 
 @contextmanager
 def open_readers(path: Path) -> Iterator[Readers]:
-    idle: SimpleQueue[sqlite3.Connection] = SimpleQueue()
     with ExitStack() as stack:
-        for _ in range(THREADS + 1):
+
+        def connect(mapped_bytes: int) -> sqlite3.Connection:
             db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
             stack.enter_context(closing(db))
             db.execute("PRAGMA query_only = ON")
-            db.execute(f"PRAGMA mmap_size = {MAPPED_BYTES}")
-            idle.put(db)
-        threads = stack.enter_context(ThreadPoolExecutor(THREADS, thread_name_prefix="catalog"))
-        yield Readers(path, threads, idle, idle.get())
+            db.execute(f"PRAGMA mmap_size = {mapped_bytes}")
+            return db
+
+        own = connect(MAPPED_BYTES)
+
+        def pool(size: int, mapped_bytes: int, bulk: Readers | None = None) -> Readers:
+            # The last one used comes first, since each maps the pages that it reads anew.
+            idle: LifoQueue[sqlite3.Connection] = LifoQueue()
+            for _ in range(size):
+                idle.put(connect(mapped_bytes))
+            threads = stack.enter_context(ThreadPoolExecutor(size, thread_name_prefix="catalog"))
+            return Readers(path, threads, idle, own, bulk)
+
+        yield pool(THREADS, MAPPED_BYTES, bulk=pool(1, 0))
