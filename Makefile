@@ -39,6 +39,10 @@ bench: $(VENV)/.dev $(PEERS)/.installed
 bench-%:
 	$(BIN)/python -m benchmarks.$* $($*_OPTIONS)
 
+bench-search:
+	$(BIN)/python -m benchmarks.search
+	$(BIN)/python -m benchmarks.search --passages 1000000
+
 bench-azure:
 	$(BIN)/pytest --quiet --capture no tests/acceptance/test_azure_operations.py
 	$(BIN)/python -m benchmarks.commands --azure

@@ -97,6 +97,11 @@ def peak_megabytes(path):
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 
 
+def convert(source, target):
+    with osmium.SimpleWriter(target) as writer:
+        osmium.apply(source, writer)
+
+
 def apart(work, *arguments):
     """In a fresh process, so that one case's memory is not counted for the next."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
@@ -114,7 +119,11 @@ def main():
         generated = {f"generated, {n:,} nodes": Path(folder, f"{n}.osm.pbf") for n in sizes}
         for nodes, path in zip(sizes, generated.values(), strict=True):
             apart(generate, path, nodes)
-        real = {options.extract.name: options.extract} if options.extract else {}
+        real = {}
+        if extract := options.extract:
+            xml = Path(folder, "real.osm")
+            apart(convert, extract, xml)
+            real = {extract.name: extract, "the same as XML": xml}
         for name, path in (real | generated).items():
             rounds = 30 if path.stat().st_size < 2_000_000 else 5
             for tag in TAGS:
