@@ -20,6 +20,11 @@ def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.01 or not amount else f"${amount:.3f}"
 
 
+def number_of(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}{ending}"
+
+
 def counted(counts: Iterable[tuple[int, str]], nothing: str = "none") -> str:
     return ", ".join(f"{number:,} {label}" for number, label in counts if number) or nothing
 

@@ -149,7 +149,7 @@ async def test_a_backup_of_the_first_release_is_restored_whole_and_crawled_on(cl
         old.writestr("manifest.json", json.dumps(manifest))
 
     target = {"PLACESCOUT_DATA_DIR": "target", "PLACESCOUT_LEDGER_DIR": "new-ledger"}
-    assert "3 places and 1 photos" in (await cli.ok("restore", "old.zip", **target)).out
+    assert "3 places and 1 photo from" in (await cli.ok("restore", "old.zip", **target)).out
     restored = await cli.export("--status", "all", **target)
     (photo,) = photos_of(restored)
     assert photo.items() >= (FIRST_PHOTO | {"thumbnail": True}).items()

@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 from placescout import archive
+from placescout.display import number_of
 from placescout.process import run_command
 from placescout.replacing import replacing
 from placescout.settings import Settings
@@ -24,7 +25,7 @@ def backup(settings: Settings, path: Path) -> None:
                 return
             with replacing(path) as file:
                 made = await archive.back_up(records, definition, ledger, file, system_clock())
-        print(f"Wrote {made.places:,} places and {made.photos:,} photos to {path}.")
+        print(f"Wrote {_contents(made)} to {path}.")
 
     run_command(settings, command)
 
@@ -45,8 +46,12 @@ def restore(settings: Settings, path: Path) -> None:
                     await (await wiring.snapshots()).clear()
                 await archive.restore(content, manifest, records, ledger, system_clock())
                 is_paused = (await ledger.spending()).paused
-        print(f"Restored {manifest.places:,} places and {manifest.photos:,} photos from {path}.")
+        print(f"Restored {_contents(manifest)} from {path}.")
         if is_paused:
             print("All spending on this ledger is paused until `placescout resume`.")
 
     run_command(settings, command)
+
+
+def _contents(manifest: archive.Manifest) -> str:
+    return f"{number_of(manifest.places, 'place')} and {number_of(manifest.photos, 'photo')}"

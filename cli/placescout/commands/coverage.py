@@ -8,7 +8,7 @@ from pathlib import Path
 
 from placescout.commands.geocode import raise_if_lasting, watched
 from placescout.commands.import_list import read_file
-from placescout.display import counted, print_rows
+from placescout.display import counted, number_of, print_rows
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import crawling, wire
@@ -91,7 +91,8 @@ def _print(report: Report, added: Imported | None, as_json: bool) -> None:
         rows.append(("Estimate", f"{estimate.total:,} in all ({interval})"))
         rows.append(("Assumption", estimate.assumption))
     if added:
-        rows.append(("Added", f"{added.added:,} places, {added.open:,} open addresses"))
+        places, left = number_of(added.added, "place"), number_of(added.open, "open address")
+        rows.append(("Added", f"{places}, {left}"))
     print_rows(rows + [("Note", note) for note in coverage.notes])
 
 

@@ -4,7 +4,7 @@ import asyncio
 from datetime import datetime, timedelta
 
 from placescout.commands.crawl import status_of, tick_in_turn
-from placescout.display import dollars, print_rows, refresh_interval
+from placescout.display import dollars, number_of, print_rows, refresh_interval
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
@@ -78,6 +78,7 @@ def _print(result: Estimate, queries: str, pace: Pace, now: datetime) -> None:
     takes = _duration(result.days_to_finish, now)
     refresh = refresh_interval(result.refresh_days, pace.refresh_interval)
     photos = _within_budget(result.photos, result.photos_this_month, "of them")
+    shops, pages = number_of(result.shops_to_buy, "shop"), number_of(result.now.calls, "page")
     upkeep = _cost(result.each_month)
     if result.each_month.billed_dollars > result.budget_dollars:
         upkeep = "all that the budget covers"
@@ -85,7 +86,7 @@ def _print(result: Estimate, queries: str, pace: Pace, now: datetime) -> None:
         [
             ("Region", result.region),
             ("Shops", f"up to {result.shops:,} for {queries}{so_far}"),
-            ("To buy", f"{result.shops_to_buy:,} shops in about {result.now.calls:,} pages"),
+            ("To buy", f"{shops} in about {pages}"),
             ("Takes", f"about {result.requests:,} requests, {takes}"),
             ("Now", _within_budget(result.now, result.pages_this_month, "pages")),
             ("Each month", f"{upkeep}, with a refresh {refresh}"),

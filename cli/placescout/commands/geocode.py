@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from placescout.display import print_rows, progress_bar
+from placescout.display import number_of, print_rows, progress_bar
 from placescout.process import run_command
 from placescout.settings import Settings
 from placescout.wiring import wire
@@ -36,9 +36,9 @@ def geocode_all(settings: Settings, *, attended: bool, as_json: bool) -> None:
             print(json.dumps(counts | {"open": stats.open}))
         else:
             tried = f"{run.found:,} found, {run.missed:,} not found, {run.failed:,} unanswered"
-            rows = [("Tried", tried), ("Open", f"{stats.open:,} rows")]
+            rows = [("Tried", tried), ("Open", number_of(stats.open, "row"))]
             if held := max(0, stats.temp + stats.nohit - run.missed - run.failed):
-                rows.append(("Held back", f"{held:,} addresses that failed minutes ago"))
+                rows.append(("Held back", f"{number_of(held, 'address')} that failed minutes ago"))
             print_rows(rows)
         if stats.open and lists.locator is None:
             raise BadInput(lists.no_geocoder)
@@ -92,7 +92,7 @@ def fail_stats(settings: Settings, *, as_json: bool) -> None:
         cache = f"{stats.nohit:,} without a hit, {stats.temp:,} after an error"
         rows = [
             ("Geocoder", stats.geocoder or lists.no_geocoder),
-            ("Open", f"{stats.open:,} rows"),
+            ("Open", number_of(stats.open, "row")),
             ("Fail cache", f"{cache}, {stats.expired:,} expired"),
             ("Trouble", stats.trouble),
             ("Resting", stats.resting_until and f"until {stamp(stats.resting_until)[:16]} UTC"),
@@ -114,7 +114,7 @@ def cleanup(settings: Settings, *, as_json: bool) -> None:
 def clear_all(settings: Settings, *, as_json: bool) -> None:
     async def work(lists: Lists, _: asyncio.Event) -> None:
         removed = await lists.clear_all()
-        text = f"{removed:,} addresses are due again. `placescout geocode` tries them now."
+        text = f"Due again: {number_of(removed, 'address')}. Run `placescout geocode` to try now."
         print(json.dumps({"removed": removed}) if as_json else text)
 
     _run(settings, work)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from placescout.commands.geocode import raise_if_lasting, watched
-from placescout.display import counted, print_rows
+from placescout.display import counted, number_of, print_rows
 from placescout.process import run_command, unless_stopped
 from placescout.settings import Settings
 from placescout.wiring import Wiring, wire
@@ -55,7 +55,7 @@ def undo(settings: Settings, file: Path, *, as_json: bool) -> None:
             print(removed.model_dump_json())
         else:
             kept = f" {removed.kept:,} stay, as another list has them too." if removed.kept else ""
-            print(f"Removed {removed.rows:,} rows and their places.{kept}")
+            print(f"Removed {number_of(removed.rows, 'row')}, places included.{kept}")
 
     run_command(settings, command)
 
@@ -122,4 +122,4 @@ def _show_rows(reading: Reading, as_json: bool) -> None:
             point = point_of(row)
             parts = row.name, str(address_of(row)), point and f"{point[0]}, {point[1]}"
             print(printable(f"{row.line:>6}  {' | '.join(filter(None, parts))}"))
-    print(f"Read {len(reading.rows):,} rows. Nothing is stored.", file=sys.stderr)
+    print(f"Read {number_of(len(reading.rows), 'row')}. Nothing is stored.", file=sys.stderr)

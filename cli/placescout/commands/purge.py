@@ -5,6 +5,7 @@ import os
 import sys
 
 from placescout import purging
+from placescout.display import number_of
 from placescout.process import run_command, unless_stopped
 from placescout.settings import Settings
 from placescout.turns import keep_crawlers_out
@@ -20,8 +21,8 @@ def purge(settings: Settings, source: str, *, confirmed: bool) -> None:
             if not confirmed:
                 place_ids, _ = await purging.places_of(directory, source)
                 print(
-                    f"This removes {len(place_ids):,} places of the source {source} from "
-                    f"{location(settings)}, with their photos, menus and history. "
+                    f"This removes {number_of(len(place_ids), 'place')} of the source {source} "
+                    f"from {location(settings)}, with their photos, menus and history. "
                     "It cannot be undone. Go on? [y/N] ",
                     end="",
                     file=sys.stderr,
@@ -34,7 +35,7 @@ def purge(settings: Settings, source: str, *, confirmed: bool) -> None:
             if not await keep_crawlers_out(wiring.stack, directory.backend, stop):
                 return
             removed = await purging.purge(wiring, source)
-        print(f"Removed {removed:,} places of the source {source}.")
+        print(f"Removed {number_of(removed, 'place')} of the source {source}.")
         print("Exports and backups that you have made still hold them.")
         if removed and source != LIST:
             print("Only `placescout crawl` fetches them again; `placescout run` does not.")
