@@ -9,8 +9,8 @@ from tests.analyzer.office import KEY, Office, endpoint_settings
 
 
 @pytest.fixture
-async def chat():
-    async with ChatSimulator(KEY) as simulator:
+async def chat(clock):
+    async with ChatSimulator(KEY, clock=clock) as simulator:
         yield simulator
 
 

@@ -13,8 +13,8 @@ from placescout_classifier.classes import read_classes
 from placescout_classifier.labelling import Labeller, PictureRefused, QuotaSpent
 from placescout_classifier.vision import VisionAccess, VisionModel, open_usage
 from placescout_classifier.vision.replies import read_refusal
+from placescout_common.answer import Answer
 from placescout_common.errors import BadInput, Failure, Outage, Paused
-from placescout_common.exchange import Answer
 from placescout_common.ledger import Ledger
 from placescout_simulator import generate_city
 from placescout_simulator.vision import VisionSimulator

@@ -31,7 +31,7 @@ class Outside:
         self._clock = clock
         self.google = Simulator([], key=KEYS["google"], clock=clock, seed=seed)
         self.sites = WebsiteSimulator(clock)
-        self.chat = ChatSimulator(KEYS["chat"])
+        self.chat = ChatSimulator(KEYS["chat"], clock=clock)
         self.vision = VisionSimulator(KEYS["vision"], clock=clock)
         self.overpass = OverpassSimulator([], clock)
         self.geocoder = Geocoders(HOUSES, clock=clock)

@@ -39,6 +39,7 @@ ONE_OF_EACH = (
 )
 FURTHER = (
     *(Trouble(FULL_DISK), Trouble(FULL_DISK), Trouble(CLOCK, -3), Trouble(CLOCK, 5)),
+    Trouble(CLOCK, 31 * 24),
     *(Trouble("google", 503), Trouble("google", 403), Trouble("google", 429), Trouble("sites")),
     *(Trouble("chat", 503), Trouble("chat", 504), Trouble("vision"), Trouble("overpass")),
 )

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from tests.soak.outside import month_of
-
 LOOK_SECONDS = 0.006
 MOST_CPU_SECONDS = 300
 """A service that works for so long without a rest spins."""
@@ -46,15 +44,11 @@ class Timeline:
         self.fleet.wake()
 
     async def leap(self, span, *, asleep=False):
-        """A clock that is wrong about the month is set right: no ledger could make up for that."""
         await self.before_leap()
         machine, seconds = self.machine, span.total_seconds()
-        then = machine.true_time() + span
-        is_same_month = month_of(then) == month_of(then + timedelta(seconds=machine.clock_error))
         self.set(
             ahead=machine.ahead + seconds,
             skipped=machine.skipped + (0 if asleep else seconds),
-            clock_error=machine.clock_error if is_same_month else 0,
         )
         await self.rest()
 

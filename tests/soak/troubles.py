@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tests.soak import disk
-from tests.soak.outside import HOUSES, PICTURE_HOST, month_of
-from tests.soak.plan import CLOCK, DAY, FULL_DISK, HOUR, MAP_CRAWLER, Trouble
+from tests.soak.outside import HOUSES, PICTURE_HOST
+from tests.soak.plan import CLOCK, FULL_DISK, MAP_CRAWLER, Trouble
 
 COST_PHOTOS = (FULL_DISK, PICTURE_HOST, "google")
 """These can come between the purchase of a photo and its storing."""
@@ -44,7 +44,7 @@ class Troubles:
                 self._end(episode)
         for entry in list(self._due):
             due, trouble, length = entry
-            if due <= now and self._can_begin(trouble, now):
+            if due <= now and self._can_begin(trouble):
                 self._due.remove(entry)
                 undo = ExitStack()
                 is_felt = undo.enter_context(self._cause(trouble))
@@ -62,12 +62,9 @@ class Troubles:
             self._run.purchases.end_spell()
         episode.undo.close()
 
-    def _can_begin(self, trouble, now):
+    def _can_begin(self, trouble):
         if trouble == self._run.plan.last_trouble and (self.episodes or len(self._due) > 1):
             return False
-        if trouble.what == CLOCK:
-            months = set(map(month_of, (now, now + trouble.how * HOUR, now + DAY)))
-            return len(months) == 1 and not self.is_on(CLOCK)
         needs_the_disk = trouble.what == "geocoder"  # For its import.
         return not (self.is_on(trouble.what) or (needs_the_disk and self.is_on(FULL_DISK)))
 

@@ -9,10 +9,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import Any
 
 import aiohttp
 from yarl import URL
+
+from placescout_common.answer import Answer
 
 _NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]{1,15})?")
 _NEVER_LEFT = (
@@ -20,15 +22,6 @@ _NEVER_LEFT = (
     aiohttp.ConnectionTimeoutError,
     aiohttp.ClientHttpProxyError,
 )
-
-
-class Answer(NamedTuple):
-    status: int
-    body: bytes
-    retry_after: float | None
-    """The seconds for which the server asks to be left alone."""
-    is_cut: bool
-    """The body went on beyond the limit."""
 
 
 class NoAnswer(Exception):
@@ -75,11 +68,18 @@ async def exchange(
             body = bytearray()
             while len(body) <= most_bytes and (piece := await response.content.readany()):
                 body += piece
-            wait = retry_after(response.headers)
-            return Answer(response.status, bytes(body), wait, len(body) > most_bytes)
+            wait, date = retry_after(response.headers), _moment(response.headers.get("Date", ""))
+            return Answer(response.status, bytes(body), wait, len(body) > most_bytes, date)
     except (aiohttp.ClientError, TimeoutError) as error:
         # Not chained: aiohttp's errors hold the request's address and headers.
         raise NoAnswer(_cause(error), was_sent=not isinstance(error, _NEVER_LEFT)) from None
+
+
+async def knock(session: aiohttp.ClientSession, url: str | URL) -> Answer | None:
+    """Any answer of the server, at no cost and with no key. Its outage is for the next request."""
+    with suppress(NoAnswer):
+        return await exchange(session, "HEAD", server_of(url), seconds=10, most_bytes=0)
+    return None
 
 
 async def send_once(
@@ -109,7 +109,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 def _moment(text: str) -> datetime | None:
     with suppress(ValueError, OverflowError):
         moment = parsedate_to_datetime(text)
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     return None
 
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from placescout_common.answer import Answer
+from placescout_common.billing_month import BillingMonth
 from placescout_common.budget import Budget, Spending
 from placescout_common.clock import GOOGLE_TIME, Clock, system_clock
 from placescout_common.errors import Paused
@@ -45,7 +47,7 @@ class Ledger:
     def __init__(self, entries: Table[Entry], budget: Budget, clock: Clock) -> None:
         self._entries = entries
         self.budget = budget
-        self._clock = clock
+        self.billing_month = BillingMonth(clock, GOOGLE_TIME)
         self._free_calls: Counter[str] = Counter()
         self._writing = asyncio.Lock()
 
@@ -55,7 +57,7 @@ class Ledger:
 
     @property
     def month(self) -> str:
-        return f"{self._clock().astimezone(GOOGLE_TIME):%Y-%m}"
+        return self.billing_month.current
 
     async def spending(self) -> Spending:
         month = self.month
@@ -82,6 +84,12 @@ class Ledger:
             spending = await self.spending()
             (month,) = await self._entries.upsert([self.month], book)
         return Reservation(month, sku)
+
+    async def answered(self, reservation: Reservation, answer: Answer) -> None:
+        """A call that is answered in another month than it was booked in counts in both."""
+        self.billing_month.hear(answer)
+        if reservation.sku.mills and reservation.month != self.month:
+            await self._add(self.month, {reservation.sku.name: 1})
 
     async def refund(self, reservation: Reservation) -> None:
         """Take back a call that Google certainly did not bill."""

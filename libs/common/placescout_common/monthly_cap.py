@@ -6,6 +6,8 @@ from copy import copy
 from datetime import UTC
 from typing import NamedTuple
 
+from placescout_common.answer import Answer
+from placescout_common.billing_month import BillingMonth
 from placescout_common.clock import Clock
 from placescout_common.errors import Paused
 from placescout_common.ledger import LEDGER, PAUSE_ID, Entry
@@ -29,7 +31,7 @@ class MonthlyCap:
     def __init__(self, months: Table[Month], limit: Limit, clock: Clock) -> None:
         self._months = months
         self._limit = limit
-        self._clock = clock
+        self.billing_month = BillingMonth(clock, UTC)
         self._writing = asyncio.Lock()
 
     @classmethod
@@ -54,6 +56,12 @@ class MonthlyCap:
             (await self.open_month()).id, lambda month: self._plus(self._with_room(month), 1)
         )
 
+    async def answered(self, booked: Month, answer: Answer) -> None:
+        """A call that is answered in another month than it was booked in counts in both."""
+        self.billing_month.hear(answer)
+        if booked.id != self._month_id:
+            await self._change(self._month_id, lambda month: self._plus(month, 1))
+
     async def refund(self, booked: Month) -> None:
         """Take back a call that was certainly not billed."""
         await self._change(booked.id, lambda month: self._plus(month, -1))
@@ -65,7 +73,7 @@ class MonthlyCap:
 
     @property
     def _month_id(self) -> str:
-        return f"{self._limit.service}-{self._clock().astimezone(UTC):%Y-%m}"
+        return f"{self._limit.service}-{self.billing_month.current}"
 
     def _room(self, month: Month) -> int:
         return max(0, self._limit.calls - month.calls.get(self._limit.service, 0))

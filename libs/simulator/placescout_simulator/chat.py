@@ -5,6 +5,8 @@ import json
 import re
 import time
 from collections import Counter, deque
+from collections.abc import Callable
+from datetime import datetime
 from typing import Any, Literal
 
 from aiohttp import web
@@ -57,13 +59,14 @@ class ChatSimulator(Server):
         key: str = DEFAULT_KEY,
         *,
         latency: float = 0,
+        clock: Callable[[], datetime] | None = None,
         host: str = "127.0.0.1",
         port: int = 0,
     ) -> None:
         application = web.Application(client_max_size=MAX_BYTES)
         for base in ("/v1", "/openai/v1"):
             application.router.add_post(f"{base}/chat/completions", self._handle)
-        super().__init__(application, host, port)
+        super().__init__(application, host, port, clock)
         self.key, self.latency = key, latency
         self.sees = True
         self.reasons = False

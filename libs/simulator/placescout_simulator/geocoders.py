@@ -52,7 +52,7 @@ class Geocoders(Server):
         application.router.add_get("/api", self._photon)
         application.router.add_get("/search", self._nominatim)
         application.router.add_get(GOOGLE_PATH, self._google)
-        super().__init__(application, host, port)
+        super().__init__(application, host, port, clock)
 
     def fail_next(self, failure: int | str, times: int = 1) -> None:
         """An HTTP status, `blocked` for a web page, or one of Google's statuses under HTTP 200."""

@@ -1,12 +1,26 @@
 """Serves a simulated service for the length of an `async with` block."""
 
+from collections.abc import Callable
+from datetime import UTC, datetime
+from email.utils import format_datetime
 from typing import Self
 
 from aiohttp import web
 
 
 class Server:
-    def __init__(self, application: web.Application, host: str, port: int) -> None:
+    def __init__(
+        self,
+        application: web.Application,
+        host: str,
+        port: int,
+        clock: Callable[[], datetime] | None = None,
+    ) -> None:
+        async def tell_date(_: web.Request, response: web.StreamResponse) -> None:
+            if clock:
+                response.headers["Date"] = format_datetime(clock().astimezone(UTC), usegmt=True)
+
+        application.on_response_prepare.append(tell_date)
         self._application, self._host, self._port = application, host, port
         self._runner: web.AppRunner | None = None
 

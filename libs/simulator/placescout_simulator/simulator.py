@@ -37,7 +37,7 @@ class Simulator(Server):
         self._world = World(shops, now, seed)
         self._gate = Gate(key, seed)
         self._service = Service(self._world, self._gate, album, self._clock, seed)
-        super().__init__(self._service.application(), host, port)
+        super().__init__(self._service.application(), host, port, clock)
         self.behaviour = behaviour or Behaviour()
         self.bill = self._service.bill
         self.picture_overrides = album.overrides

@@ -52,7 +52,7 @@ class VisionSimulator(Server):
     ) -> None:
         application = web.Application(client_max_size=MAX_BYTES)
         application.router.add_post("/computervision/imageanalysis:analyze", self._handle)
-        super().__init__(application, host, port)
+        super().__init__(application, host, port, clock)
         self.key, self.tags_of, self.per_minute, self.quota = key, tags_of, per_minute, quota
         self.failing_with: int | None = None
         """A status that every request gets."""

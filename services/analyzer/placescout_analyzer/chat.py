@@ -21,8 +21,9 @@ from placescout_analyzer.replies import (
     read_write_up,
 )
 from placescout_common.analysis import WriteUp
+from placescout_common.answer import Answer
 from placescout_common.errors import Failure, Outage, Paused
-from placescout_common.exchange import Answer, NoAnswer, exchange, server_of
+from placescout_common.exchange import NoAnswer, exchange, knock, server_of
 from placescout_common.monthly_cap import Month, MonthlyCap
 from placescout_common.storage.ports import Document
 
@@ -99,6 +100,7 @@ class Chat:
         return read_write_up(completion, self.access.key)
 
     async def _call(self, request: Document) -> bytes:
+        await self.cap.billing_month.confirm(lambda: knock(self._session, self.access.url))
         # Booked before a slot is free, so that no slot waits for the ledger.
         booked = await self.cap.reserve()
         try:
@@ -120,6 +122,7 @@ class Chat:
                 "For a slow model, raise PLACESCOUT_LLM_TIMEOUT_SECONDS."
             ) from None
         CALLS.labels(f"{answer.status // 100}xx").inc()
+        await self.cap.answered(booked, answer)
         if may_be_billed(answer):
             self.used["calls"] += 1
         else:

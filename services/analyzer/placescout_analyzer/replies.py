@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, Validatio
 from pydantic_core import from_json
 
 from placescout_common.analysis import WriteUp
+from placescout_common.answer import Answer
 from placescout_common.errors import BadInput, Outage, Paused
-from placescout_common.exchange import Answer
 from placescout_common.printable import one_line
 
 MAX_TEXT, MAX_HIGHLIGHT, MAX_HIGHLIGHTS = 800, 200, 6

@@ -32,7 +32,7 @@ async def client_of(tmp_path):
 
         async def make(handler, **options):
             app = web.Application()
-            app.router.add_route("*", "/{path:.*}", handler)
+            app.router.add_route("*", "/v1/{path:.*}", handler)
             server = await stack.enter_async_context(TestServer(app))
             ledger = await Ledger.open(
                 await stack.enter_async_context(open_embedded(tmp_path)), AMPLE

@@ -12,9 +12,10 @@ from pydantic import ValidationError
 from placescout_addresses.geocoding.agreement import Candidate
 from placescout_addresses.geocoding.policy import SLOWEST, Name
 from placescout_addresses.geocoding.replies import GoogleReply, read_nominatim, read_photon
+from placescout_common.answer import Answer
 from placescout_common.box import Box
 from placescout_common.errors import BadInput, Outage, Paused
-from placescout_common.exchange import NoAnswer, exchange, server_of
+from placescout_common.exchange import NoAnswer, exchange, knock, server_of
 from placescout_common.exchange import open_session as open_named_session
 from placescout_common.google.client import UNBILLED
 from placescout_common.google.errors import KeyRejected, Unreachable
@@ -98,11 +99,13 @@ class Google:
         if box := question.within:
             query["bounds"] = f"{box.south},{box.west}|{box.north},{box.east}"
         path = "/maps/api/geocode/json"
+        await self.ledger.billing_month.confirm(lambda: knock(self.session, self.url))
         reservation = await self.ledger.reserve(GEOCODING)
         may_be_billed = True
         try:
             reply = await _get(self.session, self.url.removesuffix(path) + path, query)
-            may_be_billed = reply.status not in UNBILLED
+            await self.ledger.answered(reservation, reply.answer)
+            may_be_billed = reply.answer.status not in UNBILLED
             answer = reply.read(GoogleReply.model_validate_json)
             may_be_billed = answer.status in ("OK", "ZERO_RESULTS", "INVALID_REQUEST")
         except Unreachable:
@@ -131,27 +134,26 @@ def _google_candidates(answer: GoogleReply, key: str) -> list[Candidate]:
 
 class _Reply(NamedTuple):
     server: str
-    status: int
-    content: bytes
-    retry_after: float
+    answer: Answer
 
     def read(self, parse: Callable[[bytes], T]) -> T:
-        is_page = self.status == 200 and self.content.lstrip().startswith(b"<")
-        if is_page or self.status in (403, 418, 429, 509):
-            what = "a web page" if is_page else f"HTTP {self.status}"
+        status, content = self.answer.status, self.answer.body
+        is_page = status == 200 and content.lstrip().startswith(b"<")
+        if is_page or status in (403, 418, 429, 509):
+            what = "a web page" if is_page else f"HTTP {status}"
             raise Throttled(
                 f"{self.server} answered with {what}: it limits or blocks our requests.",
-                timedelta(seconds=min(self.retry_after, SLOWEST.total_seconds())),
+                timedelta(seconds=min(self.answer.retry_after or 0, SLOWEST.total_seconds())),
             )
-        if 300 <= self.status < 400 or self.status in (401, 404, 405):
+        if 300 <= status < 400 or status in (401, 404, 405):
             raise BadInput(
-                f"{self.server} answered with HTTP {self.status}. "
+                f"{self.server} answered with HTTP {status}. "
                 "Check PLACESCOUT_GEOCODER and PLACESCOUT_GEOCODER_URL."
             )
-        if self.status != 200:
-            raise Outage(f"{self.server} answered with HTTP {self.status}.")
+        if status != 200:
+            raise Outage(f"{self.server} answered with HTTP {status}.")
         try:
-            return parse(self.content)
+            return parse(content)
         except ValidationError:
             raise Outage(f"The reply of {self.server} is not the JSON that it should be.") from None
 
@@ -174,4 +176,4 @@ async def _get(session: aiohttp.ClientSession, url: str, query: Mapping[str, str
     REQUESTS.labels(answer.status).inc()
     if answer.is_cut:
         raise Outage(f"The reply of {server} is too long for a geocoder's.")
-    return _Reply(server, answer.status, answer.body, answer.retry_after or 0)
+    return _Reply(server, answer)

@@ -13,10 +13,11 @@ import stamina
 from prometheus_client import Counter as CounterMetric
 from prometheus_client import Gauge, Histogram
 
+from placescout_common.answer import Answer
 from placescout_common.box import Box
 from placescout_common.clock import Clock, system_clock
 from placescout_common.errors import BadInput, Failure, Outage
-from placescout_common.exchange import Answer, NoAnswer, exchange, open_session
+from placescout_common.exchange import NoAnswer, exchange, knock, open_session
 from placescout_common.fuse import Fuse
 from placescout_common.google.errors import (
     DayQuotaSpent,
@@ -185,12 +186,17 @@ class GoogleClient:
     async def _send(self, request: _Request) -> Reply:
         """One attempt, booked in the ledger before it goes out."""
         sku = request.sku
+        if sku.mills:
+            await self.ledger.billing_month.confirm(
+                lambda: knock(self._session, self.access.origin)
+            )
         reservation = await self.ledger.reserve(sku)
         self.requests += 1
         self.charged[sku] += 1
         status = NO_REPLY
         try:
             answer = await self._exchange(request)
+            await self.ledger.answered(reservation, answer)
             if (status := answer.status) == 200:
                 return _parse(answer.body)
             raise error_for(status, answer.body, self.access.key)

@@ -18,7 +18,7 @@ from placescout_classifier.labelling import QuotaSpent
 from placescout_classifier.vision.replies import Throttled, read_refusal, read_tags
 from placescout_common.clock import NEVER, Clock, is_awaited
 from placescout_common.errors import Failure, Outage
-from placescout_common.exchange import NoAnswer, exchange
+from placescout_common.exchange import NoAnswer, exchange, knock
 from placescout_common.monthly_cap import MonthlyCap
 
 API_VERSION = "2024-02-01"
@@ -106,6 +106,7 @@ class VisionModel:
 
     async def _send(self, jpeg: bytes) -> dict[str, float]:
         await self._turn()
+        await self._usage.billing_month.confirm(lambda: knock(self._session, self._access.origin))
         booked = await self._usage.reserve()
         try:
             answer = await exchange(
@@ -125,6 +126,7 @@ class VisionModel:
             if not error.was_sent:
                 await self._usage.refund(booked)
             raise Outage(f"Cannot reach Azure Vision at {self._access.origin} ({error}).") from None
+        await self._usage.answered(booked, answer)
         if answer.status not in (200, 400):
             await self._usage.refund(booked)
         try:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from placescout_classifier.labelling import PictureRefused, QuotaSpent
+from placescout_common.answer import Answer
 from placescout_common.errors import BadInput, Outage
-from placescout_common.exchange import Answer
 from placescout_common.printable import one_line
 
 USUAL_WAIT_SECONDS = 60

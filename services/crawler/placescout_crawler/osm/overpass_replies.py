@@ -8,8 +8,8 @@ from typing import Annotated, NotRequired
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 from typing_extensions import TypedDict
 
+from placescout_common.answer import Answer
 from placescout_common.errors import Outage
-from placescout_common.exchange import Answer
 from placescout_common.printable import one_line
 from placescout_crawler.osm.elements import (
     OUTLINE_ROLES,
