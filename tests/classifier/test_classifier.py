@@ -225,9 +225,7 @@ async def test_while_the_disk_is_full_nothing_is_bought_twice_and_nothing_more(
     assert (await kitchen.states(), kitchen.rig.sim.bill.calls["photo"]) == (["done"] * 3, 3)
 
 
-async def test_a_few_links_that_never_answer_stop_the_buying_for_an_hour_at_most(
-    kitchen, monkeypatch
-):
+async def test_a_few_links_that_never_answer_do_not_stop_the_buying(kitchen, monkeypatch):
     rig, broken = kitchen.rig, []
 
     async def download_unless_broken(session, link):
@@ -242,12 +240,22 @@ async def test_a_few_links_that_never_answer_stop_the_buying_for_an_hour_at_most
     rig.sim.put(new := replace(generate_city(1, seed=1)[0], photos=2))
     await rig.tick(survey_all=True)
     shop = await rig.place(new.id)
-    with pytest.raises(Outage):
-        await kitchen.classifier.supply.bytes_of(shop, shop.photos[0])
-    rig.clock.advance(hours=1)
     for photo in shop.photos:
         assert await kitchen.classifier.supply.bytes_of(shop, photo)
     assert rig.sim.bill.calls["photo"] == UNANSWERED_IN_A_ROW + 2
+
+
+async def test_a_picture_host_that_stays_down_costs_nothing_more(kitchen):
+    rig = kitchen.rig
+    rig.sim.put(new := replace(generate_city(1, seed=1)[0], photos=10))
+    await rig.tick(survey_all=True)
+    rig.sim.fail_next("image", 503, times=math.inf)
+    shop = await rig.place(new.id)
+    for photo in shop.photos:
+        with pytest.raises(Outage):
+            await kitchen.classifier.supply.bytes_of(shop, photo)
+        rig.clock.advance(hours=2)
+    assert rig.sim.bill.calls["photo"] == UNANSWERED_IN_A_ROW
 
 
 @pytest.mark.parametrize(("status", "bought"), [(403, WASTED_IN_A_ROW), (503, UNANSWERED_IN_A_ROW)])

@@ -4,10 +4,11 @@ from contextlib import suppress
 from datetime import timedelta
 
 import aiohttp
+from yarl import URL
 
 from placescout_classifier.download import DeadLink, download
 from placescout_classifier.pictures import BadPicture
-from placescout_common.clock import NEVER, Clock, is_awaited
+from placescout_common.clock import Clock
 from placescout_common.directory import Directory
 from placescout_common.errors import Failure, Outage
 from placescout_common.fuse import Fuse
@@ -24,9 +25,7 @@ MOST_LOST_LINKS = 2
 WASTED_IN_A_ROW = 20
 """So many purchases without a picture are not the photos' fault, but a firewall's or the host's."""
 UNANSWERED_IN_A_ROW = 3
-"""So many links without an answer mean that their host is down."""
-LONGEST_STOP = timedelta(hours=1)
-"""Then one more link is bought, as the fault may lie with those few pictures."""
+"""So many links without an answer suggest that their host is down."""
 
 
 class Withdrawn(Exception):
@@ -47,7 +46,6 @@ class Supply:
         self._clock = clock
         self._unstored: dict[str, bytes] = {}
         self._unanswered: list[str] = []
-        self._bought_at = NEVER
         self.fuse = Fuse(WASTED_IN_A_ROW, clock)
         """Whoever decodes the bytes tells it whether they were a picture."""
 
@@ -80,12 +78,10 @@ class Supply:
                 if source.lost_links > MOST_LOST_LINKS:
                     raise Poison(f"{source.lost_links} paid links expired unused.") from error
         self.fuse.check()
-        is_down = len(self._unanswered) >= UNANSWERED_IN_A_ROW
-        if is_down and is_awaited(self._bought_at + LONGEST_STOP, self._clock(), LONGEST_STOP):
-            # A link expires within the hour, so an old one finds out for free if the host is back.
+        if len(self._unanswered) >= UNANSWERED_IN_A_ROW:
+            # A host that works refuses a made-up link, even if those few pictures are broken.
             with suppress(DeadLink, BadPicture):
-                await self._fetch(self._unanswered[-1])
-        self._bought_at = self._clock()
+                await self._fetch(str(URL(self._unanswered[-1]).with_name("none")))
         try:
             source.paid_link = await self._buy_link(place, photo_id, source.url)
             return await self._fetch(source.paid_link)
