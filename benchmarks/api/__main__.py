@@ -106,6 +106,14 @@ def export(folder, form):
     return time.perf_counter() - start, float(peak)
 
 
+def exports(folder):
+    return {form: export(folder, form) for form in ("jsonl", "geojson", "csv", "xlsx")}
+
+
+def serving(folder):
+    return server(*PLACESCOUT, "serve", "--data-dir", folder, ready="/api/places")
+
+
 async def main(options, folder):
     places = list(varied_places(options.places, options.seed))
     asked = {kind: questions(kind, places, 2 * REQUESTS, options.seed) for kind in KINDS}
@@ -122,8 +130,9 @@ async def main(options, folder):
         "question", "p95", "requests a second", "Datasette's p95", "its requests", "ratio"
     )
     async with stored(folder / "large", places) as directory:
-        start, serve = time.perf_counter(), (*PLACESCOUT, "serve", "--data-dir", folder / "large")
-        async with server(*serve, ready="/api/places") as http:
+        large = {"the store": exports(folder / "large")}
+        start = time.perf_counter()
+        async with serving(folder / "large") as http:
             built = time.perf_counter() - start
             for kind, pairs in asked.items():
                 p95, rate = await measure(http, [path for path, _ in pairs])
@@ -138,12 +147,16 @@ async def main(options, folder):
     others = Table("case", "result")
     others.row("the first start, which builds the read model", f"{built:.0f} s", met=True)
     others.row("a change is visible, the worst of five", f"{delay:.1f} s", met=delay < 5)
+    large["the read model"] = exports(folder / "large")
     async with stored(folder / "small", places[: len(places) // 10]):
-        export(folder / "small", "jsonl")
-    for form in ("jsonl", "csv", "geojson", "xlsx"):
-        (_, tenth), (seconds, peak) = export(folder / "small", form), export(folder / "large", form)
-        result = f"{seconds:.1f} s, {peak:.0f} MB; a tenth of the places: {tenth:.0f} MB"
-        others.row(f"`export --format {form}`", result, met=peak < 1.25 * tenth)
+        small = {"the store": exports(folder / "small")}
+        async with serving(folder / "small"):
+            small["the read model"] = exports(folder / "small")
+    for source, forms in large.items():
+        for form, (seconds, peak) in forms.items():
+            _, tenth = small[source][form]
+            result = f"{seconds:.1f} s, {peak:.0f} MB; a tenth of the places: {tenth:.0f} MB"
+            others.row(f"`export --format {form}` from {source}", result, met=peak < 1.25 * tenth)
     table.missed += others.missed
     table.exit()
 
