@@ -1,13 +1,17 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
 
 from placescout_catalog.passages.writing import write_page
 from placescout_common.clock import stamp
+from placescout_common.messages import SiteMessage
 from placescout_common.pages import BadTransition, PageState
 from placescout_common.place import Status
 from placescout_common.storage.ports import Delivery
+from placescout_common.worker import Later
+from placescout_websites.keeper import Keeper
 from placescout_websites.reading import Item, Parsed, Reader, Unreadable
 from tests.pages import new_index
 from tests.places import FIRST_SEEN
@@ -305,3 +309,22 @@ async def test_the_robots_header_none_means_noindex_and_nofollow(town, serve, ta
     await town.add("a", (await serve(shop_site() | {"/": start})).url)
     await town.visit()
     assert len(await town.pages()) == pages
+
+
+async def test_two_messages_for_one_shop_make_one_visit_and_count_it_once(town, serve, monkeypatch):
+    """The classifier sends one for a menu photo, whose reading outlasts the turn at the host."""
+    host, read_photos, meanwhile = await serve({"/": menu(7)}), Keeper._read_photos, []
+    await town.add("a", host.url)
+    body = SiteMessage(store_id="a").model_dump_json()
+
+    async def read_slowly(*arguments):
+        if not meanwhile:
+            meanwhile.append(SimpleNamespace(id="second", body=body, postponements=0))
+            with pytest.raises(Later):
+                await town.service.handle(*meanwhile)
+        await read_photos(*arguments)
+
+    monkeypatch.setattr(Keeper, "_read_photos", read_slowly)
+    assert (await town.visit())["sites"] == 1
+    await town.service.handle(*meanwhile)
+    assert (town.service.counts["sites"], town.service.prices) == (1, {"priced": 1})

@@ -39,9 +39,19 @@ class Keeper:
     web: Web
     reader: Reader
     counts: Counter[str] = field(default_factory=Counter)
+    _in_work: set[str] = field(default_factory=set)
 
     async def tend(self, place_id: str, holder: str) -> None:
-        """Raises `Busy` if it has to wait its turn at the host."""
+        """Raises `Busy` if it has to wait its turn at the host, or at the shop."""
+        if place_id in self._in_work:  # Its site counts as due until that visit is stored.
+            raise Busy("Another message about this shop is in work.")
+        self._in_work.add(place_id)
+        try:
+            await self._tend(place_id, holder)
+        finally:
+            self._in_work.remove(place_id)
+
+    async def _tend(self, place_id: str, holder: str) -> None:
         place = await self.stores.directory.places.get(place_id)
         stored = await self.stores.sites.get(place_id)
         if place is None:

@@ -43,12 +43,15 @@ class Websites:
         self.stores, self.clock = stores, web.clock
         self.counts: Counter[str] = Counter()
         """Sites, documents by their delta or problem, and what was parsed and embedded."""
-        self.prices: Counter[str] = Counter()
-        """Shops that are `priced`, and the others by their reason."""
         self._index = Index(stores.pages, embedder, web.clock, self.counts)
-        shops = Shops(stores, self._index, web.rules.dish, web.clock, self.prices)
+        shops = self._shops = Shops(stores, self._index, web.rules.dish, web.clock)
         self._keeper = Keeper(stores, shops, web, reader, self.counts)
         self._runner = Runner(stores, shops, web, reader)
+
+    @property
+    def prices(self) -> Counter[str]:
+        """Shops that are `priced`, and the others by their reason."""
+        return Counter(self._shops.outcomes.values())
 
     async def handle(self, delivery: Delivery) -> None:
         try:

@@ -1,6 +1,5 @@
 """Brings a shop's pages, menu, price and photos in line with what was read of its site."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -48,7 +47,8 @@ class Shops:
     index: Index
     dish: str
     clock: Clock
-    counts: Counter[str] = field(default_factory=Counter)
+    outcomes: dict[str, str] = field(default_factory=dict)
+    """By shop: `priced`, or why it has no price."""
 
     async def store(
         self,
@@ -83,7 +83,7 @@ class Shops:
         site.menu_digest = menu_digest
         if not await self.stores.sites.replace(site):
             raise Later(timedelta())
-        self.counts[price.value if isinstance(price, NoPrice) else "priced"] += 1
+        self.outcomes[place.id] = price.value if isinstance(price, NoPrice) else "priced"
         for decision in decisions:
             report(decision)
         return decisions
