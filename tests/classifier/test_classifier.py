@@ -245,7 +245,7 @@ async def test_a_few_links_that_never_answer_do_not_stop_the_buying(kitchen, mon
     assert rig.sim.bill.calls["photo"] == UNANSWERED_IN_A_ROW + 2
 
 
-async def test_a_picture_host_that_stays_down_costs_nothing_more(kitchen):
+async def test_a_picture_host_that_stays_down_costs_one_link_a_day(kitchen):
     rig = kitchen.rig
     rig.sim.put(new := replace(generate_city(1, seed=1)[0], photos=10))
     await rig.tick(survey_all=True)
@@ -256,6 +256,12 @@ async def test_a_picture_host_that_stays_down_costs_nothing_more(kitchen):
             await kitchen.classifier.supply.bytes_of(shop, photo)
         rig.clock.advance(hours=2)
     assert rig.sim.bill.calls["photo"] == UNANSWERED_IN_A_ROW
+
+    rig.clock.advance(days=1)
+    for photo in shop.photos:
+        with pytest.raises(Outage):
+            await kitchen.classifier.supply.bytes_of(shop, photo)
+    assert rig.sim.bill.calls["photo"] == UNANSWERED_IN_A_ROW + 1
 
 
 @pytest.mark.parametrize(("status", "bought"), [(403, WASTED_IN_A_ROW), (503, UNANSWERED_IN_A_ROW)])

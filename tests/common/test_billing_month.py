@@ -1,23 +1,29 @@
 """Every paid service's calls are booked in the month that its own clock shows."""
 
+import asyncio
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import aiohttp
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 from PIL import Image
 
 from placescout_addresses.geocoding import geocoders
 from placescout_analyzer.chat import Chat, ChatAccess
 from placescout_analyzer.rules import request_for
 from placescout_classifier.vision.client import VisionAccess, VisionModel
+from placescout_common.billing_month import BillingMonth
 from placescout_common.budget import Budget
-from placescout_common.errors import Paused
+from placescout_common.errors import Outage, Paused
+from placescout_common.exchange import knock
 from placescout_common.google.client import GoogleAccess, open_google
 from placescout_common.ledger import Ledger
 from placescout_common.monthly_cap import Limit, MonthlyCap
 from placescout_common.storage.embedded import open_embedded
+from placescout_common.storage.table import Table
 from placescout_simulator import Simulator, generate_city
 from placescout_simulator.chat import ChatSimulator
 from placescout_simulator.geocoders import Geocoders
@@ -124,3 +130,49 @@ async def test_work_that_waits_for_the_servers_next_month_sees_it_without_a_call
     assert await account.cap.calls_left() == 1
     account.true_time.advance(minutes=15)
     assert await account.cap.calls_left() == 2
+
+
+async def test_a_paid_answer_is_kept_if_its_second_booking_fails(account, start, monkeypatch):
+    pay, upsert = await start(), Table.upsert
+    await pay()
+    account.true_time.advance(days=31)
+    account.error = timedelta(days=-31)
+
+    async def fail_in_april(table, ids, change):
+        if any(key.endswith("2027-04") for key in ids):
+            raise Outage("The disk is full.")
+        return await upsert(table, ids, change)
+
+    monkeypatch.setattr(Table, "upsert", fail_in_april)
+    await pay()
+    assert await account.booked() == {"2027-03": 2}
+
+
+@pytest.mark.parametrize(
+    ("headers", "month"),
+    [
+        ({"Date": "Sat, 27 Feb 2027 12:00:00 GMT"}, "2027-02"),
+        ({"Date": "Sat, 27 Feb 2027 12:00:00 GMT", "Age": "259200"}, "2027-03"),
+        ({"Date": "Sat, 27 Feb 2027 12:00:00 GMT", "Age": "9" * 15}, "2027-03"),
+        ({"Date": "Thu, 01 Jan 1970 00:00:00 GMT"}, "2027-03"),
+        ({"Date": "today"}, "2027-03"),
+    ],
+)
+async def test_a_cached_or_absurd_date_names_no_other_month(clock, headers, month):
+    async def reply(_):
+        return web.Response(headers=headers)
+
+    billing = BillingMonth(clock, UTC)
+    async with RawTestServer(reply) as server, aiohttp.ClientSession() as session:
+        await billing.confirm(lambda: knock(session, server.make_url("/")))
+    assert billing.current == month
+
+
+async def test_calls_that_wait_for_a_silent_server_share_one_question(clock):
+    billing, asked = BillingMonth(clock, UTC), []
+
+    async def ask():
+        asked.append(await asyncio.sleep(0))
+
+    await asyncio.gather(*(billing.confirm(ask) for _ in range(12)))
+    assert len(asked) == 1

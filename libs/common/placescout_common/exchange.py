@@ -6,7 +6,7 @@ What an answer means, and whether to ask again, differs by service and is its cl
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from typing import Any
@@ -68,7 +68,7 @@ async def exchange(
             body = bytearray()
             while len(body) <= most_bytes and (piece := await response.content.readany()):
                 body += piece
-            wait, date = retry_after(response.headers), _moment(response.headers.get("Date", ""))
+            wait, date = retry_after(response.headers), _date(response.headers)
             return Answer(response.status, bytes(body), wait, len(body) > most_bytes, date)
     except (aiohttp.ClientError, TimeoutError) as error:
         # Not chained: aiohttp's errors hold the request's address and headers.
@@ -78,7 +78,8 @@ async def exchange(
 async def knock(session: aiohttp.ClientSession, url: str | URL) -> Answer | None:
     """Any answer of the server, at no cost and with no key. Its outage is for the next request."""
     with suppress(NoAnswer):
-        return await exchange(session, "HEAD", server_of(url), seconds=10, most_bytes=0)
+        home, fresh = server_of(url), {"Cache-Control": "no-cache"}
+        return await exchange(session, "HEAD", home, seconds=10, most_bytes=0, headers=fresh)
     return None
 
 
@@ -103,6 +104,14 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         # By the server's own clock, where it tells the time.
         now = _moment(headers.get("Date", "")) or datetime.now(UTC)
         return max(0, (until - now).total_seconds())
+    return None
+
+
+def _date(headers: Mapping[str, str]) -> datetime | None:
+    """A cache repeats the date of an old reply, and adds its age."""
+    date, age = _moment(headers.get("Date", "")), headers.get("Age", "")
+    with suppress(OverflowError):
+        return date and date + timedelta(seconds=float(age) if _NUMBER.fullmatch(age) else 0)
     return None
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from placescout_common.answer import Answer
 from placescout_common.billing_month import BillingMonth
 from placescout_common.budget import Budget, Spending
 from placescout_common.clock import GOOGLE_TIME, Clock, system_clock
-from placescout_common.errors import Paused
+from placescout_common.errors import Failure, Paused
 from placescout_common.google.prices import Sku
 from placescout_common.storage.ports import Backend, Container
 from placescout_common.storage.table import Record, Table
@@ -89,7 +90,8 @@ class Ledger:
         """A call that is answered in another month than it was booked in counts in both."""
         self.billing_month.hear(answer)
         if reservation.sku.mills and reservation.month != self.month:
-            await self._add(self.month, {reservation.sku.name: 1})
+            with suppress(Failure):  # It is booked once, and its paid answer must not be lost.
+                await self._add(self.month, {reservation.sku.name: 1})
 
     async def refund(self, reservation: Reservation) -> None:
         """Take back a call that Google certainly did not bill."""

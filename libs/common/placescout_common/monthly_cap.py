@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from datetime import UTC
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from placescout_common.answer import Answer
 from placescout_common.billing_month import BillingMonth
 from placescout_common.clock import Clock
-from placescout_common.errors import Paused
+from placescout_common.errors import Failure, Paused
 from placescout_common.ledger import LEDGER, PAUSE_ID, Entry
 from placescout_common.storage.ports import Backend
 from placescout_common.storage.table import Table
@@ -60,7 +61,8 @@ class MonthlyCap:
         """A call that is answered in another month than it was booked in counts in both."""
         self.billing_month.hear(answer)
         if booked.id != self._month_id:
-            await self._change(self._month_id, lambda month: self._plus(month, 1))
+            with suppress(Failure):  # It is booked once, and its paid answer must not be lost.
+                await self._change(self._month_id, lambda month: self._plus(month, 1))
 
     async def refund(self, booked: Month) -> None:
         """Take back a call that was certainly not billed."""

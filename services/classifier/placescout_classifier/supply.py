@@ -8,7 +8,7 @@ from yarl import URL
 
 from placescout_classifier.download import DeadLink, download
 from placescout_classifier.pictures import BadPicture
-from placescout_common.clock import Clock
+from placescout_common.clock import NEVER, Clock, is_awaited
 from placescout_common.directory import Directory
 from placescout_common.errors import Failure, Outage
 from placescout_common.fuse import Fuse
@@ -26,6 +26,8 @@ WASTED_IN_A_ROW = 20
 """So many purchases without a picture are not the photos' fault, but a firewall's or the host's."""
 UNANSWERED_IN_A_ROW = 3
 """So many links without an answer suggest that their host is down."""
+LONGEST_STOP = timedelta(days=1)
+"""Then one more link is bought, as new ones may lead to another host."""
 
 
 class Withdrawn(Exception):
@@ -46,6 +48,7 @@ class Supply:
         self._clock = clock
         self._unstored: dict[str, bytes] = {}
         self._unanswered: list[str] = []
+        self._bought_at = NEVER
         self.fuse = Fuse(WASTED_IN_A_ROW, clock)
         """Whoever decodes the bytes tells it whether they were a picture."""
 
@@ -78,10 +81,12 @@ class Supply:
                 if source.lost_links > MOST_LOST_LINKS:
                     raise Poison(f"{source.lost_links} paid links expired unused.") from error
         self.fuse.check()
-        if len(self._unanswered) >= UNANSWERED_IN_A_ROW:
+        is_down = len(self._unanswered) >= UNANSWERED_IN_A_ROW
+        if is_down and is_awaited(self._bought_at + LONGEST_STOP, self._clock(), LONGEST_STOP):
             # A host that works refuses a made-up link, even if those few pictures are broken.
             with suppress(DeadLink, BadPicture):
                 await self._fetch(str(URL(self._unanswered[-1]).with_name("none")))
+        self._bought_at = self._clock()
         try:
             source.paid_link = await self._buy_link(place, photo_id, source.url)
             return await self._fetch(source.paid_link)
