@@ -151,6 +151,13 @@ def archive(**parts):
     return data.getvalue()
 
 
+def with_duration(days):
+    def change(book):
+        book["A"].cell(2, 1, days).number_format = "[h]:mm"
+
+    return workbook({"A": [HEADER]}, change)
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [
@@ -163,6 +170,8 @@ def archive(**parts):
         (lambda: b'{"a":' * 100_000, "nested too deeply"),
         (lambda: b'{"elements": []}', "not a GeoJSON FeatureCollection"),
         (lambda: workbook({"A": [HEADER]})[:-30], "not a readable XLSX"),
+        (lambda: with_duration(1e300), "not a readable XLSX"),
+        (lambda: with_duration(-1e300), "not a readable XLSX"),
         (lambda: archive(a=1), "ZIP archive"),
         (lambda: archive(a=MAX_UNPACKED_BYTES + 1), "bytes unpacked"),
         (lambda: workbook({"A": [HEADER]}, lambda b: b["A"].cell(10**6, 16_000, 1)), "cells"),

@@ -81,6 +81,14 @@ async def test_a_bad_document_is_refused_with_its_cause_and_the_next_is_read():
         assert await prices(reader, deep, "text/html") == [("Döner", 7.5)]
 
 
+async def test_a_page_that_is_cut_off_anywhere_keeps_what_came_before():
+    tail = b"<META charset='utf-8'><meta/><!-- a --><a href=b>"
+    async with open_reader() as reader:
+        for length in range(len(tail)):
+            page = MENU + b"<p>" + tail[:length]
+            assert await prices(reader, page, "text/html") == [("Döner", 7.5)]
+
+
 async def test_a_page_that_takes_too_long_is_given_up_while_others_are_read():
     async with open_reader(Limits(seconds=1, megabytes=1024)) as reader:
         slow = asyncio.create_task(cause(reader, ENDLESS, "text/html"))

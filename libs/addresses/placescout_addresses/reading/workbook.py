@@ -19,25 +19,27 @@ from placescout_addresses.reading.limits import (
 )
 from placescout_addresses.reading.sheet import Record, Sheet
 from placescout_common.errors import BadInput
+from placescout_common.panics import panics_as_errors
 
 _CELL = rb"<(?:\w++:)?c(?=[\s/>])"
 _NAMED_CELL = re.compile(_CELL + rb"""[^<>]*?\br=["']([A-Za-z]+)(\d{1,9})["'][^<>]*+(?<!/)>""")
 """One with content."""
 _UNNAMED_CELL = re.compile(_CELL + rb"(?![^<>]*?\br=)")
 _ROW = re.compile(rb"""<(?:\w++:)?row\b(?:[^<>]*?\br=["'](\d{1,9}))?""")
+_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError
 _WAY_OUT = "Save the list as XLSX or CSV, without a password."
 
 
 def read_workbook(data: bytes) -> list[Sheet]:
     try:
         _check_archive(data)
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+        with panics_as_errors(), CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             sheets = [
                 _sheet(workbook.get_sheet_by_name(about.name, load_merged_cells=True))
                 for about in workbook.sheets_metadata
                 if about.visible == SheetVisibleEnum.Visible
             ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except _DAMAGE as error:
         cause = quoted(str(error))
         raise BadInput(f"it is not a readable XLSX workbook ({cause}). {_WAY_OUT}") from error
     check_size(sum(len(sheet.records[HEADER_WITHIN:]) for sheet in sheets), MAX_ROWS, "rows")

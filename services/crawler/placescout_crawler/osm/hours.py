@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from opening_hours import OpeningHours, State, validate
 
+from placescout_common.panics import Panic, panics_as_errors
 from placescout_common.place import DAY_MINUTES, WEEK_MINUTES, Opening
 from placescout_crawler.notation import ALWAYS, opening
 
@@ -49,8 +50,9 @@ class _Rule(NamedTuple):
 def weekly_hours(text: str, year: int) -> tuple[Opening, ...] | None:
     """None unless the shop keeps the same hours nearly all of that year."""
     try:
-        spans = _week(_rules(text, year)) if len(text) <= MAX_LENGTH else []
-    except _NoWeek:
+        with panics_as_errors():
+            spans = _week(_rules(text, year)) if len(text) <= MAX_LENGTH else []
+    except (_NoWeek, Panic):
         return None
     if any(end - start >= WEEK_MINUTES for start, end in spans):
         return (ALWAYS,)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from w3lib.encoding import html_to_unicode
 
+from placescout_common.panics import panics_as_errors
 from placescout_websites.reading.pages import read_html, read_text
 from placescout_websites.reading.parsed import Cause, Parsed, Unreadable
 
@@ -61,7 +62,8 @@ def identify(data: bytes, media_type: str | None, url: str, charset: str | None)
 def read_document(document: Document, *, with_ocr: bool = False) -> Parsed:
     """Raises nothing but `Unreadable`."""
     try:
-        parsed = _read(document, with_ocr)
+        with panics_as_errors():
+            parsed = _read(document, with_ocr)
     except Unreadable:
         raise
     except MemoryError:
@@ -88,7 +90,8 @@ def _read(document: Document, with_ocr: bool) -> Parsed:
 
         return read_picture(document.data)
     header = document.charset and f"text/html; charset={document.charset}"
-    _, text = html_to_unicode(header, document.data, url=document.url or None)
+    data = re.sub(rb"(?i)<meta\Z", b"", document.data)  # frostwork 0.2 panics on that end.
+    _, text = html_to_unicode(header, data, url=document.url or None)
     if text.count("\0", 0, 1000) > 2:
         raise Unreadable("unsupported", "It is not HTML, text, a PDF, a JPEG, a PNG or a WebP.")
     text = unicodedata.normalize("NFC", text)
