@@ -123,6 +123,7 @@ def harmless_env(folder):
     env = {name: value for name, value in os.environ.items() if not name.startswith(OWN_SETTINGS)}
     return env | {
         "PLACESCOUT_LEDGER_DIR": str(folder / "ledger"),
+        "HF_HUB_CACHE": str(folder / "hub"),  # The user's may hold a model that a test withholds.
         "PLACESCOUT_METRICS_PORT": "0",
         "PLACESCOUT_PORT": "0",
         "GOOGLE_PLACES_QPM": "1000000",
