@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from pydantic import ValidationError
 
-from placescout.display import progress_bar
+from placescout.display import number_of, progress_bar
 from placescout.process import run_command
 from placescout.replacing import replacing
 from placescout.settings import Settings
@@ -57,8 +57,8 @@ def export(settings: Settings, output: Path | None, options: dict[str, object]) 
                 async for chunk in made.chunks():
                     file.write(chunk)
         if target:
-            what = ("change" if order.is_of_events else "place") + "s" * (made.count != 1)
-            print(f"Wrote {made.count:,} {what} to {target}.", file=sys.stderr)
+            what = number_of(made.count, "change" if order.is_of_events else "place")
+            print(f"Wrote {what} to {target}.", file=sys.stderr)
 
     run_command(settings, command)
 
